@@ -1,0 +1,48 @@
+"""Helpers for Tool Calling, Step by Step. Names load on first use, so a lesson pays only for what it imports."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .checks.marking import check, hint
+    from .course import SetupError, connect
+    from .history import diagnose
+    from .loop import Tool, ToolError, run
+    from .practice.recording import recorded
+    from .practice.script import scripted, tool_call
+    from .widgets.quiz import self_test
+    from .widgets.stepper import step_through
+
+__all__ = [
+    "SetupError",
+    "Tool",
+    "ToolError",
+    "check",
+    "connect",
+    "diagnose",
+    "hint",
+    "recorded",
+    "run",
+    "scripted",
+    "self_test",
+    "step_through",
+    "tool_call",
+]
+
+_MODULES = {
+    "checks.marking": ("check", "hint"),
+    "course": ("SetupError", "connect"),
+    "history": ("diagnose",),
+    "loop": ("Tool", "ToolError", "run"),
+    "practice.recording": ("recorded",),
+    "practice.script": ("scripted", "tool_call"),
+    "widgets.quiz": ("self_test",),
+    "widgets.stepper": ("step_through",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f".{module}", __name__), name)
+    raise AttributeError(f"module 'toolcourse' has no attribute {name!r}")
