@@ -1,0 +1,66 @@
+"""What one lesson writes and later lessons reuse. `toolcourse refresh` copies these into the cells that teach them."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+import httpx
+from openai import OpenAI
+
+
+def pypi_lookup(pypi: httpx.Client) -> Callable[[str], dict]:
+    """Lesson 01's `get_pypi_info`, asking the given index."""
+
+    def get_pypi_info(package: str) -> dict:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", package):
+            return {"error": f"{package!r} is not a valid package name."}
+        response = pypi.get(f"/{package}/json", follow_redirects=True)
+        if response.status_code == 404:
+            return {"error": f"No package named {package!r} was found on this index."}
+        response.raise_for_status()
+        info = response.json()["info"]
+        return {key: info[key] for key in ("name", "version", "summary", "requires_python")}
+
+    return get_pypi_info
+
+
+PYPI_TOOL: dict = {
+    "type": "function",
+    "function": {
+        "name": "get_pypi_info",
+        "description": "Look up a Python package on PyPI: its latest version, its summary and the Python it "
+        "requires. Use it for any question about a package's current release.",
+        "parameters": {
+            "type": "object",
+            "properties": {"package": {"type": "string", "description": "The package's name, for example 'numpy'."}},
+            "required": ["package"],
+            "additionalProperties": False,
+        },
+    },
+}
+
+
+def run_call(call: Any, functions: dict) -> dict:
+    try:
+        function = functions[call.function.name]
+        result = function(**json.loads(call.function.arguments))
+    except Exception as error:
+        # The exception's text can hold a key or an address, so the model gets only its kind.
+        result = {"error": f"The call failed with {type(error).__name__}."}
+    return {"role": "tool", "tool_call_id": call.id, "content": json.dumps(result, ensure_ascii=False)}
+
+
+def run_loop(
+    client: OpenAI, model: str, messages: list, tools: list, functions: dict, max_rounds: int = 5, **options: Any
+) -> str | None:
+    for _ in range(max_rounds):
+        response = client.chat.completions.create(model=model, messages=messages, tools=tools, **options)
+        message = response.choices[0].message
+        messages.append(message.model_dump(exclude_none=True))
+        if not message.tool_calls:
+            return message.content
+        for call in message.tool_calls:
+            messages.append(run_call(call, functions))
+    print(f"Stopped: no answer after {max_rounds} rounds.")
+    return None

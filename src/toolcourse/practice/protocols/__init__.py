@@ -1,0 +1,1 @@
+"""Thin adapters, without streaming: each turns its protocol into Chat Completions, and the stand-in's reply back."""

@@ -1,0 +1,132 @@
+"""A small HTTP server on the loopback interface. An app is a function from a request to a response."""
+
+import json
+import secrets
+import socketserver
+import ssl
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from http.server import BaseHTTPRequestHandler
+from typing import Any
+
+import httpx
+import openai
+
+MAX_BODY = 100_000_000  # bytes
+
+
+@dataclass
+class Request:
+    method: str
+    path: str  # below the app's own address, with the query
+    body: Any = None
+
+
+@dataclass
+class Response:
+    status: int
+    body: Any  # bytes are sent as they are, anything else as JSON
+    headers: dict[str, str] = field(default_factory=dict)
+    dropped: bool = False  # hang up before the promised end
+
+
+App = Callable[[Request], Response]
+
+
+def refusal(status: int, message: str, code: str | None = None, param: str | None = None) -> Response:
+    return Response(
+        status, {"error": {"message": message, "type": "invalid_request_error", "param": param, "code": code}}
+    )
+
+
+class Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    allow_reuse_address = sys.platform != "win32"  # on Windows it would let two servers share a port
+    request_queue_size = 128
+
+    def __init__(self, app: App | None = None, port: int = 0) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.apps: dict[str, App] = {"": app} if app else {}
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # a client that hangs up is not our error
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True  # with it, each request takes 44 ms
+
+    def do_GET(self) -> None:
+        prefix = "/".join(self.path.split("/")[:2])
+        prefix = prefix if prefix in self.server.apps else ""
+        response = self._respond(self.server.apps.get(prefix), self.path.removeprefix(prefix))
+        body = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
+        self.send_response(response.status)
+        for name, value in ({"content-type": "application/json"} | response.headers).items():
+            self.send_header(name, prefix + value if name == "location" else value)
+        self.send_header("content-length", str(len(body) + response.dropped))
+        self.end_headers()
+        self.wfile.write(body)
+        self.close_connection |= response.dropped
+
+    do_POST = do_GET
+
+    def _respond(self, app: App | None, path: str) -> Response:
+        length = self.headers.get("content-length", "0")
+        if not length.isdecimal() or int(length) > MAX_BODY or "transfer-encoding" in self.headers:
+            self.close_connection = True
+            return refusal(413, "Send a body of at most 100 MB, with a Content-Length.")
+        try:
+            raw = self.rfile.read(int(length))
+            body = json.loads(raw) if raw else None
+        except (ValueError, RecursionError):
+            return refusal(400, "The body of the request is not valid JSON.")
+        if app is None:
+            return refusal(404, "Nothing answers at this address any more. Run the cell that made this client again.")
+        try:
+            return app(Request(self.command, path, body))
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+            return refusal(400, f"The practice provider can't read this request ({error!r:.200}). Check its shape.")
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+@cache
+def _shared_server() -> Server:
+    server = Server()
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server
+
+
+def mount(app: App) -> str:
+    """Serve an app from this process. Its address can't be guessed, because a recorder holds a key."""
+    server, prefix = _shared_server(), "/" + secrets.token_hex(12)
+    server.apps[prefix] = app
+    return server.url + prefix
+
+
+@contextmanager
+def mounted(app: App) -> Iterator[str]:
+    url = mount(app)
+    try:
+        yield url
+    finally:
+        del _shared_server().apps[url.removeprefix(_shared_server().url)]
+
+
+# These talk plain HTTP to this machine: a proxy must not see them, and loading certificates would be wasted time.
+def local_http(url: str) -> httpx.Client:
+    return httpx.Client(base_url=url, trust_env=False, verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), timeout=30)
+
+
+def local_openai(url: str) -> openai.OpenAI:
+    http = openai.DefaultHttpxClient(trust_env=False, verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    return openai.OpenAI(api_key="practice", base_url=url + "/v1", http_client=http, max_retries=0)
