@@ -1,0 +1,82 @@
+"""A history prepared for display: calls paired with results, problems placed, and each message as HTML."""
+
+from collections import defaultdict
+from typing import Any
+
+from ..history import Problem, diagnose
+from ..history.reading import calls_of, function_of, read_request, text_of
+from .markup import box, code, esc, folded, table
+
+MAX_CALLS_SHOWN = 8
+MAX_TRANSCRIPT = 60  # messages
+
+
+class Conversation:
+    def __init__(self, source: Any, provider: str | None = None) -> None:
+        request = read_request(getattr(source, "messages", source))  # the result of run() will do
+        self.tools = request.get("tools") or []
+        self.messages = [dict(m) if isinstance(m, dict) else {"content": repr(m)} for m in request["messages"]]
+        self.calls: dict[int, list[tuple[int, dict[str, Any]]]] = {}  # by message: each call, with its number
+        self.answers: dict[int, tuple[int, dict[str, Any]]] = {}  # by result: the call it answers
+        self.waiting: list[int] = []  # calls at the end that have no result yet
+        open_calls: dict[str, tuple[int, dict[str, Any]]] = {}
+        last_turn = total = 0
+        for index, message in enumerate(self.messages):
+            if message.get("role") != "tool":
+                self.calls[index] = list(enumerate(calls_of(message), start=total))
+                total, last_turn = total + len(self.calls[index]), index
+                open_calls = {str(call.get("id")): (number, call) for number, call in self.calls[index]}
+            elif (call_id := str(message.get("tool_call_id"))) in open_calls:
+                self.answers[index] = open_calls.pop(call_id)
+        self.waiting = [number for number, _ in open_calls.values()]
+        self.problems: dict[int | None, list[Problem]] = defaultdict(list)
+        for problem in diagnose(request, provider) if self.messages else []:
+            if (problem.rule, problem.index) != ("unanswered_call", last_turn):  # unfinished, not broken
+                self.problems[problem.index].append(problem)
+
+    def body(self, index: int, brief: bool = False) -> str:
+        """What a message says. Brief is a line or two, for messages other than the current one."""
+        message = self.messages[index]
+        text = text_of(message.get("content"))
+        said = esc(text, 70) if brief else folded(text)
+        lines = []
+        if reasoning := message.get("reasoning_content") or message.get("reasoning"):
+            thought = esc(reasoning, 40) if brief else folded(str(reasoning))
+            lines.append(box("reasoning", f"<i><b>Reasoning:</b> {thought}</i>"))
+        if message.get("role") == "tool":
+            number = self.answers[index][0] if index in self.answers else None
+            lines.append(f"{mark(number)} {code(message.get('tool_call_id'), 40)} {said}")
+        elif text:
+            lines.append(said)
+        calls = self.calls.get(index, [])
+        for number, call in calls[:MAX_CALLS_SHOWN]:
+            function = function_of(call)
+            arguments = code(function.get("arguments"), 50 if brief else 500)
+            lines.append(
+                f"<div>{mark(number)} {code(call.get('id'), 40)} <b>{esc(function.get('name'), 64)}</b> {arguments}</div>"
+            )
+        if len(calls) > MAX_CALLS_SHOWN:
+            lines.append(f"<div>and {len(calls) - MAX_CALLS_SHOWN} more calls</div>")
+        return ("".join(lines) or "<i>(empty)</i>") + self.flags(index)
+
+    def flags(self, index: int | None) -> str:
+        return "".join(box("bad", f"<b>Problem:</b> {esc(p.message, 600)}") for p in self.problems.get(index, [])[:3])
+
+    def card(self, index: int, current: bool = False) -> str:
+        role = f'<span class="tc-soft">{index}</span> <b>{esc(self.messages[index].get("role"), 20)}</b> '
+        return box("message now" if current else "message", role + self.body(index, brief=not current))
+
+    def transcript(self) -> str:
+        shown = sorted({*range(min(len(self.messages), MAX_TRANSCRIPT)), *[i for i in self.problems if i][:10]})
+        rows = [(str(i), f"<b>{esc(self.messages[i].get('role'), 20)}</b>", self.body(i)) for i in shown]
+        if left_out := len(self.messages) - len(shown):
+            rows.append(("", "", f"and {left_out:,} more messages"))
+        return self.flags(None) + table(("#", "Role", "Message"), rows)
+
+
+def mark(number: int | None) -> str:
+    """The letter that a call and its result share: A to Z, then A2 and so on."""
+    if number is None:
+        return '<b class="tc-mark">?</b>'
+    lap, letter = divmod(number, 26)
+    return f'<b class="tc-mark tc-mark-{number % 4}">{chr(65 + letter)}{lap + 1 if lap else ""}</b>'

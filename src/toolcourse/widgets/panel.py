@@ -1,0 +1,57 @@
+"""The frame that every widget shares, and its controls."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as w
+
+from .markup import box, esc
+
+
+@cache
+def _style() -> str:
+    return f"<style>{(Path(__file__).parents[1] / 'data' / 'widgets.css').read_text(encoding='utf-8')}</style>"
+
+
+class Panel(w.VBox):
+    """A widget that also carries plain HTML, for GitHub, handouts and nbval, where widgets can't run."""
+
+    def __init__(self, name: str, children: Iterable[w.Widget], static: str) -> None:
+        super().__init__([w.HTML(_style()), *children], _dom_classes=["tc", "tc-" + name.lower().replace(" ", "-")])
+        self.name, self.static = name, static
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        note = f"<p><small>{self.name}: run this cell in JupyterLab to use it.</small></p>"
+        return {**super()._repr_mimebundle_(**kwargs), "text/plain": f"<{self.name}>", "text/html": self.static + note}
+
+
+def button(label: str, action: Callable[[], object], primary: bool = False) -> w.Button:
+    made = w.Button(description=label, button_style="primary" if primary else "")
+    made.on_click(lambda _: action())
+    return made
+
+
+def show_outcome(view: w.HTML, work: Callable[[], str]) -> None:
+    """Show what `work` returns, or its error. Left alone, an error in a callback would show nowhere."""
+    view.value = box("soft", "Working…")
+    try:
+        view.value = work()
+    except Exception as error:
+        view.value = box("bad", f"<b>{type(error).__name__}</b>: {esc(error, 1000)}")
+
+
+class Controls(w.HBox):
+    """First, back, a slider, next and last. The buttons are never disabled, which would drop the keyboard's focus."""
+
+    def __init__(self, draw: Callable[[], None], *extra: w.Widget) -> None:
+        self.slider = slider = w.IntSlider(min=0, max=0, readout=False, tooltip="Step")
+        slider.observe(lambda _: draw(), "value")
+
+        def move(label: str, to: Callable[[], int]) -> w.Button:
+            return button(label, lambda: setattr(slider, "value", to()), primary=label == "Next")
+
+        before = move("First", lambda: 0), move("Back", lambda: slider.value - 1)
+        after = move("Next", lambda: slider.value + 1), move("Last", lambda: slider.max)
+        super().__init__([*before, *after, slider, *extra])

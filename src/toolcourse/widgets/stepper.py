@@ -1,0 +1,90 @@
+"""The stepper: a conversation, one step at a time."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import ipywidgets as w
+
+from ..history.reading import function_of
+from .conversation import Conversation, mark
+from .diagram import Step, describe, diagram, steps_of
+from .markup import box, columns, count, esc, json_block
+from .panel import Controls, Panel
+
+MESSAGES_SHOWN = 5
+
+
+def step_through(messages: Any, tools: Any = None, *, provider: str | None = None) -> Panel:
+    """Step through a history of dicts and SDK messages. With `provider`, its own rules are flagged too."""
+    stepper = Stepper(Conversation(messages if tools is None else {"messages": messages, "tools": tools}, provider))
+    return Panel("Stepper", [stepper], stepper.conversation.transcript())
+
+
+def browse(histories: Mapping[str, Any]) -> Panel:
+    """Choose one of several histories by its label, and step through it."""
+    if not histories:
+        return Panel("History browser", [w.HTML("There is nothing to open.")], "<p>There is nothing to open.</p>")
+    first = next(iter(histories))
+    stepper = Stepper(Conversation(histories[first]))
+    choice = w.Dropdown(options=list(histories), description="Open")
+    choice.observe(lambda change: stepper.load(Conversation(histories[change.new])), "value")
+    static = f"<p>The first of {len(histories)}: {esc(first)}</p>{stepper.conversation.transcript()}"
+    return Panel("History browser", [choice, stepper], static)
+
+
+class Stepper(w.VBox):
+    def __init__(self, conversation: Conversation) -> None:
+        self.raw = w.ToggleButton(description="Raw JSON")
+        self.raw.observe(lambda _: self.draw(), "value")
+        self.controls, self.view = Controls(self.draw, self.raw), w.HTML()
+        super().__init__([self.controls, self.view])
+        self.load(conversation)
+
+    def load(self, conversation: Conversation) -> None:
+        self.conversation, self.steps = conversation, steps_of(conversation)
+        self.controls.slider.value = 0
+        self.controls.slider.max = max(len(self.steps) - 1, 0)
+        self.draw()
+
+    def draw(self) -> None:
+        if not self.steps:
+            self.view.value = "The history is empty. Add a message, then run this cell again."
+            return
+        position = self.controls.slider.value
+        step = self.steps[position]
+        caption = f'<span class="tc-soft">Step {position + 1} of {len(self.steps)}.</span> {describe(self.conversation, step)[1]}'
+        if step is self.steps[-1] and self.conversation.waiting:
+            caption += f" The next request needs a result for {' '.join(map(mark, self.conversation.waiting[:8]))}."
+        both = columns(diagram(self.conversation, self.steps, position), self._history(step))
+        self.view.value = f'{self._warning()}<div class="tc-caption" role="status">{caption}</div>{both}'
+
+    def _warning(self) -> str:
+        places = [f"message {index}" for index in self.conversation.problems if index is not None][:5]
+        broken = box("bad", f"<b>This history is broken</b> at {', '.join(places)}. Step there to see why.")
+        return self.conversation.flags(None) + (broken if places else "")
+
+    def _history(self, step: Step) -> str:
+        conversation = self.conversation
+        end = step.index if step.request else step.index + 1
+        start = max(0, end - MESSAGES_SHOWN)
+        title = (
+            f"What the model is sent in request {step.request}"
+            if step.request
+            else "The history that your program holds"
+        )
+        tools = conversation.tools if step.request else []
+        if self.raw.value:
+            request = {"messages": conversation.messages[start:end], **({"tools": tools} if tools else {})}
+            content = json_block(request if step.request else conversation.messages[step.index])
+            start, title = (start, title) if step.request else (0, f"Message {step.index}")
+        else:
+            content = "".join(conversation.card(index, current=index == step.index) for index in range(start, end))
+            if tools:
+                content += box(
+                    "message",
+                    "<b>and the description of</b> "
+                    + esc(", ".join(str(function_of(t).get("name")) for t in tools), 200),
+                )
+        return (
+            box("title", title) + (box("soft", count(start, "earlier message") + ", then:") if start else "") + content
+        )
