@@ -1,0 +1,100 @@
+"""Score a model's first reply to each question against the calls that count as right."""
+
+import json
+from itertools import permutations
+from pathlib import Path
+from typing import Any
+
+import jsonschema_rs
+import openai
+
+QUESTION_SHAPE = {
+    "type": "object",
+    "required": ["question", "expected"],
+    "properties": {
+        "question": {"type": "string", "minLength": 1},
+        "expected": {
+            "type": "array",
+            "maxItems": 8,
+            "items": {
+                "type": "object",
+                "minProperties": 1,
+                "maxProperties": 1,
+                "additionalProperties": {"type": "object", "additionalProperties": {"type": "array"}},
+            },
+        },
+    },
+}
+DATA = Path(__file__).parents[1] / "data"
+
+
+def load_questions(path: str | Path = DATA / "questions.jsonl") -> list[dict[str, Any]]:
+    """Read a question set: one JSON object a line. The default is the course's own, model-labelled set."""
+    questions = []
+    for number, line in enumerate(Path(path).read_bytes().splitlines(), start=1):
+        if not line.strip():
+            continue
+        try:
+            questions.append(json.loads(line.decode("utf-8-sig")))
+            jsonschema_rs.validate(QUESTION_SHAPE, questions[-1])
+        except (ValueError, RecursionError) as error:
+            raise ValueError(
+                f"Line {number} of {Path(path).name} is not a question: {str(error).splitlines()[0][:200]}. Save the "
+                'file as UTF-8, with one {"question": "...", "expected": [{"tool": {"argument": ["value"]}}]} a line.'
+            ) from None
+    return questions
+
+
+def load_experiment() -> dict[str, Any]:
+    """The recorded experiment of lesson 11: the model, the date, both sets of tools and every reply."""
+    experiment: dict[str, Any] = json.loads((DATA / "experiment.json").read_bytes())
+    return experiment
+
+
+def first_reply(client: openai.OpenAI, model: str, question: str, tools: Any, **options: Any) -> dict[str, Any]:
+    """Ask one question and return the model's message. No tool is run."""
+    response = client.chat.completions.create(
+        model=model, messages=[{"role": "user", "content": question}], tools=tools, **options
+    )
+    return dict(response.choices[0].message.to_dict())
+
+
+def score(message: dict, expected: list) -> str:
+    calls = [call["function"] for call in message.get("tool_calls") or []]
+    if not expected:
+        return "needless call" if calls else "right"
+    if not calls:
+        return "no call"
+    wanted = [next(iter(one.items())) for one in expected]  # (name, allowed arguments)
+    if sorted(call["name"] for call in calls) != sorted(name for name, _ in wanted):
+        return "wrong tools"
+    for order in permutations(calls):  # calls may come in any order
+        if all(call_fits(call, *want) for call, want in zip(order, wanted, strict=True)):
+            return "right"
+    return "wrong arguments"
+
+
+def call_fits(call: dict[str, Any], name: str, allowed: dict[str, list[Any]]) -> bool:
+    """Whether a call has this name, and an allowed value for every argument."""
+    try:
+        return call["name"] == name and _fits(json.loads(call["arguments"] or "{}"), allowed)
+    except (ValueError, TypeError):
+        return False
+
+
+def _fits(value: Any, wanted: Any) -> bool:
+    if isinstance(wanted, dict):
+        # Each field lists its allowed values; "" among them lets the field be left out.
+        return (
+            isinstance(value, dict)
+            and value.keys() <= wanted.keys()
+            and all(
+                any(_fits(value.get(key, ""), one) for one in (options if isinstance(options, list) else [options]))
+                for key, options in wanted.items()
+            )
+        )
+    if isinstance(wanted, list):
+        return isinstance(value, list) and len(value) == len(wanted) and all(map(_fits, value, wanted))
+    if isinstance(wanted, str) and isinstance(value, str):
+        return value.strip().casefold() == wanted.strip().casefold()
+    return bool(value == wanted) and isinstance(value, bool) == isinstance(wanted, bool)
