@@ -1,0 +1,123 @@
+"""The `toolcourse` command. Each command's module is imported only when it runs."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ..history.request_rules import PROVIDERS
+from ..settings import SetupError
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="toolcourse", description="Tool Calling, Step by Step")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, about: str, more: str = "") -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=about, description=f"{about[0].upper()}{about[1:]}. {more}")
+
+    lab = command(
+        "lab", "open a working copy in JupyterLab", "Further options go to JupyterLab, written as --name=value."
+    )
+    lab.add_argument("dir", type=Path, nargs="?", default=Path("my-course"))
+    command("init", "make a working copy; never overwrites").add_argument("dir", type=Path)
+    command("setup", "choose a provider, try one request and write .env")
+    serve = command("serve", "run the practice provider for any client")
+    serve.add_argument("--port", type=int, default=8765)
+    serve.add_argument("--rules", choices=PROVIDERS, default="practice", help="whose refusals and defaults to apply")
+    check = command("check", "mark exercises", "This executes the code in the notebooks, with your permissions.")
+    check.add_argument(
+        "paths", type=Path, nargs="+", metavar="PATH", help="notebooks, a learner's folder, or a folder of those"
+    )
+    check.add_argument("--timeout", type=float, default=120, help="seconds for each notebook (default: 120)")
+    formats = check.add_mutually_exclusive_group()
+    for name in ("json", "csv"):
+        formats.add_argument(f"--{name}", dest="output", action="store_const", const=name, help=f"print {name.upper()}")
+    diagnose = command("diagnose", "say what is wrong with a history or request saved as JSON")
+    diagnose.add_argument("file", type=Path)
+    diagnose.add_argument("--provider", choices=PROVIDERS)
+    record = command("record", "run notebooks on your live provider and record the traffic")
+    record.add_argument("paths", type=Path, nargs="+", metavar="PATH")
+    record.add_argument("--to", type=Path, default=Path("recording.json"))
+    handouts = command("handouts", "export the lessons and exercises to HTML")
+    handouts.add_argument("dir", type=Path, nargs="?", default=Path("handouts"))
+    handouts.add_argument("--course", type=Path, help="the folder that holds notebooks/ (default: the shipped course)")
+    command("new", "start a lesson of your own from the template").add_argument("name")
+    command("refresh", "for authors: re-execute, tidy, regenerate exercises/").add_argument(
+        "paths", type=Path, nargs="*", metavar="PATH"
+    )
+    return parser
+
+
+def _serve(port: int, rules: str) -> int:
+    from ..practice.provider import practice_app
+    from ..practice.server import Server
+
+    try:
+        server = Server(practice_app(rules), port)
+    except (OSError, OverflowError) as error:
+        raise SetupError(f"Can't listen on port {port}: {error}. Choose another with --port.") from None
+    print(f'The stand-in, not a language model: base URL {server.url}/v1, model "practice", any key.')
+    print(f"Samples: {server.url}/pypi and {server.url}/github. Ctrl+C stops it.", flush=True)
+    with server:
+        server.serve_forever()
+    return 0
+
+
+def _diagnose(file: Path, provider: str | None) -> int:
+    from ..history import diagnose
+
+    try:
+        problems = diagnose(file, provider)
+    except ValueError as error:
+        raise SetupError(str(error)) from None
+    print(problems)
+    return 1 if problems else 0
+
+
+def _dispatch(args: argparse.Namespace, jupyter_options: list[str]) -> int:
+    match args.command:
+        case "serve":
+            return _serve(args.port, args.rules)
+        case "diagnose":
+            return _diagnose(args.file, args.provider)
+        case "setup":
+            from .setup import setup
+
+            return setup()
+        case "check":
+            from .progress import check
+
+            return check(args.paths, args.output or "table", args.timeout)
+        case "record":
+            from .record import record
+
+            return record(args.paths, args.to)
+        case "handouts":
+            from .handouts import handouts
+            from .notebooks import shipped_course
+
+            return handouts(args.dir, args.course or shipped_course())
+        case "refresh":
+            from .refresh import refresh
+
+            return refresh(args.paths)
+    from .workspace import init, lab, new
+
+    if args.command == "new":
+        return new(args.name)
+    return lab(args.dir, jupyter_options) if args.command == "lab" else init(args.dir)
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = _parser()
+    args, rest = parser.parse_known_args(argv)
+    if rest and args.command != "lab":
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        return _dispatch(args, rest)
+    except (SetupError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    except (KeyboardInterrupt, EOFError):
+        return 130
