@@ -1,5 +1,8 @@
 """Reach a real provider and the real services, and explain in one message why one can't be reached."""
 
+import os
+from typing import Any
+
 import httpx
 import openai
 
@@ -35,11 +38,13 @@ def live_github() -> httpx.Client:
 
 def model_client(settings: Settings) -> openai.OpenAI:
     http = openai.DefaultHttpxClient(trust_env=not is_local(settings.base_url))
-    client = openai.OpenAI(api_key=settings.key or "none", base_url=settings.base_url, http_client=http)
-    if settings.provider != "openai":  # The SDK read these from OPENAI_ variables, and they are OpenAI's alone.
-        client.organization = client.project = client.admin_api_key = None
-        client._custom_headers = {}
-    return client
+    key, headers = settings.key or "none", dict[str, Any]()
+    if settings.provider != "openai":  # The SDK would add these from OPENAI_ variables, and they are OpenAI's alone.
+        added = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+        names = ["OpenAI-Organization", "OpenAI-Project", *added]
+        headers = {name: openai.omit for name in names if name.lower() not in ("", "authorization")}
+        headers["Authorization"] = f"Bearer {key}"
+    return openai.OpenAI(api_key=key, base_url=settings.base_url, http_client=http, default_headers=headers)
 
 
 def find_features(settings: Settings, client: openai.OpenAI) -> tuple[str, ...]:

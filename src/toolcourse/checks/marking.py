@@ -17,7 +17,7 @@ from IPython.display import display
 from .guard import guarded
 from .verdict import FAILED, NOT_ATTEMPTED, PASSED, Verdict
 
-STARTERS = Path(__file__).parents[1] / "data" / "starters.json"
+STARTERS = "starters.json"  # written by `toolcourse refresh`, beside the files that define the tasks
 Marker = Callable[[Any], str | None]
 
 
@@ -106,8 +106,9 @@ def fingerprint(source: str) -> str:
 
 def _is_starter(task_id: str, work: Any) -> bool:
     try:
-        return bool(json.loads(STARTERS.read_bytes()).get(task_id) == fingerprint(inspect.getsource(work)))
-    except (OSError, TypeError):  # no source to read
+        starters = Path(inspect.getfile(_tasks[task_id].mark)).with_name(STARTERS)
+        return bool(json.loads(starters.read_bytes()).get(task_id) == fingerprint(inspect.getsource(work)))
+    except (OSError, TypeError):  # no such file, or no source to read
         return False
 
 
@@ -165,8 +166,4 @@ def hint(task_id: str) -> None:
     _hints_given[task_id] = min(_hints_given[task_id] + 1, len(hints))
     for number, text in enumerate(hints[: _hints_given[task_id]], start=1):
         print(f"Hint {number} of {len(hints)}: {text}")
-    print(
-        "Run this again for the next."
-        if _hints_given[task_id] < len(hints)
-        else "That was the last. See solutions/ for more."
-    )
+    print("Run this again for the next." if _hints_given[task_id] < len(hints) else "That was the last hint.")

@@ -51,8 +51,8 @@ def handouts(folder: Path, course: Path) -> int:
             cell.source = re.sub(
                 r"\[([^\]]+)\]\((\.\./solutions/[^)]+|[\w/.]+\.py)\)", r"\1", cell.source
             )  # not handed out
-            cell.source = re.sub(r"(\]\([\w./-]+)\.(ipynb|md)\)", r"\1.html)", cell.source)
         body, _ = exporter.from_notebook_node(notebook, {"metadata": {"path": str(path.parent)}})
+        body = re.sub(r'(<a href="[\w./-]+)\.(ipynb|md)"', r'\1.html"', body)
         title = notebook.cells[0].source.partition("\n")[0].lstrip("# ") if notebook.cells else path.stem
         address = path.relative_to(course).with_suffix(".html")
         save(folder / address, title, body)

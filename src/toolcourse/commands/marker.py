@@ -26,6 +26,16 @@ def _listed_tasks(notebook: Any) -> list[str]:
     return [str(task) for task in notebook.get("metadata", {}).get("toolcourse", {}).get("tasks", [])]
 
 
+def _with_own_tasks(source: str) -> str:
+    """Where the marker has the task file that a cell runs, use that one and not the student's."""
+
+    def swap(line: re.Match[str]) -> str:
+        own = notebooks.nearest_course() / "tasks" / line[1]
+        return f"get_ipython().safe_execfile({str(own)!r}, {{}})" if own.is_file() else line[0]
+
+    return re.sub(r"^%run \.\./tasks/([\w-]+\.py)\s*$", swap, source, flags=re.MULTILINE)
+
+
 def mark_notebook(path: Path, seconds: float) -> Marks:
     # The tasks are also read from the original, so that deleting one doesn't make it go away.
     original = notebooks.shipped_course() / "exercises" / path.name
@@ -34,7 +44,7 @@ def mark_notebook(path: Path, seconds: float) -> Marks:
     )
     try:
         notebook = notebooks.read(path)
-        sources = [cell.source for cell in notebooks.code_cells(notebook)]
+        sources = [_with_own_tasks(cell.source) for cell in notebooks.code_cells(notebook)]
         checked = [task for source in sources for task in notebooks.checks_in(source)]
         marks.statuses |= dict.fromkeys([*_listed_tasks(notebook), *checked], NOT_ATTEMPTED)
         if marks.statuses:
@@ -88,6 +98,8 @@ def _run_cell(manager: Any, client: Any, source: str, marks: Marks, until: float
         ):
             marks.statuses[verdict["task"]] = verdict["status"]
             judged.add(verdict["task"])
+        if message["msg_type"] == "error" and not marks.problem:
+            marks.problem = f"A cell raised {content['ename']}: {content['evalue'][:200]}"
         if message["parent_header"].get("msg_id") == request and content.get("execution_state") == "idle":
             return judged
     return None

@@ -21,15 +21,19 @@ STATUSES = (PASSED, FAILED, NOT_ATTEMPTED)
 def check(paths: list[Path], output: str, seconds: float) -> int:
     students = find_students(paths)
     files = sorted({path for found in students.values() for path in found})
-    print(f"Running the code in {len(files)} notebooks, with your permissions.", file=sys.stderr)
+    print(f"Running the code in {len(files)} notebook(s), with your permissions.", file=sys.stderr)
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         running = pool.map(lambda path: mark_notebook(path, seconds), files)
-        marked = {marks.path: marks for marks in tqdm(running, total=len(files), unit="notebook", leave=False)}
+        marked = {
+            marks.path: marks for marks in tqdm(running, total=len(files), unit="notebook", leave=False, disable=None)
+        }
     finally:
         pool.shutdown(cancel_futures=True)
     for marks in (marks for marks in marked.values() if marks.problem):
         print(_printable(f"{marks.path}: {marks.problem}"), file=sys.stderr)
+    for name in (name for name, found in students.items() if not found):
+        print(_printable(f"{name}: no notebook was handed in."), file=sys.stderr)
     if not any(marks.statuses for marks in marked.values()):
         raise SetupError(
             "No notebook with a task was found. Give the exercises folder, or a folder of students' folders."

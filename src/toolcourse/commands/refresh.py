@@ -1,6 +1,7 @@
 """`toolcourse refresh`: run the lessons and solutions, tidy them, and generate the exercises."""
 
 import ast
+import contextlib
 import copy
 import json
 import os
@@ -19,8 +20,9 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 
 def refresh(paths: list[Path]) -> int:
     sources = _sources(paths or [notebooks.nearest_course()])
-    if any(path.parent == notebooks.shipped_course().resolve() / "solutions" for path in sources):
-        STARTERS.write_text(json.dumps(starters(), indent=1) + "\n", encoding="utf-8", newline="\n")
+    for root in {path.parents[1] for path in sources if path.parent.name == "solutions"}:
+        for path, prints in starters(root).items():
+            path.write_text(json.dumps(prints, indent=1) + "\n", encoding="utf-8", newline="\n")
     failures = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for job in [pool.submit(_refresh_one, path) for path in sources]:
@@ -116,13 +118,17 @@ def copy_from_package(notebook: Any, file_name: str) -> None:
             cell.source, cell.metadata["copied"] = source, text_hash(source)
 
 
-def starters() -> dict[str, str]:
-    """A fingerprint of each function as the exercise hands it out, by which `check` knows it is untouched."""
-    found = {}
-    for path in sorted(notebooks.shipped_course().glob("solutions/*.ipynb")):
+def starters(root: Path) -> dict[Path, dict[str, str]]:
+    """Fingerprints of the functions as exercises hand them out, by which `check` knows that one is untouched.
+
+    They are grouped by the file to keep them in: the package's for its tasks, and tasks/ for a teacher's own.
+    """
+    found: dict[Path, dict[str, str]] = {}
+    for path in sorted(root.glob("solutions/*.ipynb")):
         cells = code_cells(exercise_from(notebooks.read(path)))
-        checked = {task: name for cell in cells for task, name in checks_in(cell.source).items() if task in all_tasks()}
-        for task, name in checked.items():
-            for cell in (cell for cell in cells if f"def {name}(" in cell.source):
-                found[task] = fingerprint(definition(cell.source, name) or "")
+        for task, name in (pair for cell in cells for pair in checks_in(cell.source).items()):
+            folder = root / ("src/toolcourse/checks/tasks" if task in all_tasks() else "tasks")
+            for cell in (cell for cell in cells if f"def {name}(" in cell.source and folder.is_dir()):
+                with contextlib.suppress(SyntaxError):  # running the notebook will report it
+                    found.setdefault(folder / STARTERS, {})[task] = fingerprint(definition(cell.source, name) or "")
     return found

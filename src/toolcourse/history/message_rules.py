@@ -59,7 +59,7 @@ def _assistant_problems(
         if call.get("type") in (None, "function"):
             yield from _call_problems(index, function_of(call), provider)
     if needs_reasoning and not isinstance(message.get("reasoning_content"), str):
-        why = "Thinking is on and tools are offered, but this assistant message has no `reasoning_content`."
+        why = "Thinking is on and tools are in use, but this assistant message has no `reasoning_content`."
         repair = "Put the model's message back whole, as `message.to_dict()`, instead of rebuilding it."
         yield Problem(index, "dropped_reasoning", why, repair)
     if (field := _REFUSED_FIELDS.get(provider or "")) in message:

@@ -7,7 +7,19 @@ from typing import Any
 from .problem import Problem, quoted
 from .reading import function_of
 
-PROVIDERS = ("practice", "deepseek", "openai", "ollama", "llamacpp", "gemini", "groq", "mistral", "custom")
+PROVIDERS = (
+    "practice",
+    "deepseek",
+    "openai",
+    "ollama",
+    "llamacpp",
+    "gemini",
+    "groq",
+    "mistral",
+    "openrouter",
+    "vllm",
+    "custom",
+)
 TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 _NO_THINKING_FIELD = ("openai", "gemini", "groq")
 _NOT_IN_DEEPSEEK_STRICT = ("minLength", "maxLength", "minItems", "maxItems")

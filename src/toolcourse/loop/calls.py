@@ -64,7 +64,7 @@ class Dispatcher:
                     self.write(record, tool, keywords)
                 else:
                     reading.append((record, tool, self._start(record, tool, keywords)))
-            except Exception as error:  # our own refusal, or a fault in `approve` or `key`
+            except Exception as error:  # our own refusal, or a fault in `key`
                 self._report(record, error)
         for started in reading:
             self.finish(*started)
@@ -107,13 +107,19 @@ class Dispatcher:
         if self._last_write and self._last_write.ended is None:
             raise ToolError("Not run: an earlier write has not ended.", "busy")
         self._check_time()
-        # Only True approves: the text "no" and a coroutine are both truthy.
-        if self.approve is None or self.approve(tool.name, copy.deepcopy(record.arguments)) is not True:
+        if not self._approved(record):
             raise ToolError("Not run: this action needs approval, and it was not given.", "permission_denied")
         self._last_write = job = self._start(record, tool, keywords)
         self.finish(record, tool, job)
         if record.outcome in ("ok", "outcome_unknown"):
             self.ledger.results[key] = record.result
+
+    def _approved(self, record: AuditRecord) -> bool:
+        try:  # Only True approves: the text "no" and a coroutine are both truthy.
+            return self.approve is not None and self.approve(record.name, copy.deepcopy(record.arguments)) is True
+        except Exception:
+            log.exception("Asking for approval of call %r failed", record.id)
+            return False
 
     def _check_time(self) -> None:
         if time.monotonic() >= self.end:

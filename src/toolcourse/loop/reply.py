@@ -11,10 +11,11 @@ from typing import Any
 import openai
 
 from .fragments import assemble
+from .request import Request
 
 FINISHED = {"stop", "tool_calls", "function_call", "end_turn", "tool_use", "stop_sequence", "eos", "eos_token"}
 CUT_UPSTREAM = {"length", "max_tokens", "max_output_tokens"}  # a router may report these as "tool_calls"
-CALL_MARKUP = re.compile(r"^\s*(<tool_call>|\[TOOL_CALLS\]|<function=)|<[｜|]+\s*DSML", re.MULTILINE)
+CALL_MARKUP = re.compile(r"<tool_call>|\[TOOL_CALLS\]|<function=|<[｜|]+\s*DSML")
 SENT_BACK = ("reasoning", "thinking", "thought", "extra_content")
 
 
@@ -30,33 +31,12 @@ class Reply:
     fault: str | None  # why this reply must not be acted on
 
 
-def fetch(client: openai.OpenAI, body: dict[str, Any], options: Any, abandoned: threading.Event) -> Reply:
-    # Not create(), which re-walks the whole history on every request.
-    content = to_json(body)
-    if not body.get("stream"):
-        return read_choice(
-            first_choice(client.post("/chat/completions", content=content, options=options, cast_to=object))
-        )
-    stream = client.post(
-        "/chat/completions",
-        content=content,
-        options=options,
-        cast_to=object,
-        stream=True,
-        stream_cls=openai.Stream[object],
-    )
-    with stream:
-        return read_choice(assemble(_choices(takewhile(lambda _: not abandoned.is_set(), stream))))
-
-
-def to_json(value: Any) -> bytes:
-    return json.dumps(value, default=_unwrap).encode()
-
-
-def _unwrap(value: Any) -> Any:
-    if isinstance(value, openai.BaseModel):
-        return value.to_dict(warnings=False)
-    raise TypeError(f"The request holds a {type(value).__name__}, which is not JSON. Convert it to text first.")
+def fetch(request: Request, body: bytes, abandoned: threading.Event) -> Reply:
+    response = request.send(body)
+    if not isinstance(response, openai.Stream):
+        return read_choice(first_choice(response))
+    with response:
+        return read_choice(assemble(_choices(takewhile(lambda _: not abandoned.is_set(), response))))
 
 
 def _choices(chunks: Iterable[Any]) -> Iterable[dict[str, Any]]:
@@ -80,6 +60,8 @@ def read_choice(choice: dict[str, Any]) -> Reply:
         raise ProviderError(f"The reply ended in an error: {str(choice['error'])[:500]}")
     received = choice.get("message") or {}
     content = received.get("content")
+    if not isinstance(content, str | list | None):
+        raise ProviderError(f"The reply's content is not text: {str(content)[:500]}")
     parts = content if isinstance(content, list) else [{"text": content}]
     text = "".join(part.get("text") or "" for part in parts if part.get("type", "text") == "text")
     calls = [dict(call) for call in received.get("tool_calls") or []]
@@ -93,7 +75,7 @@ def read_choice(choice: dict[str, Any]) -> Reply:
         fault = "cut_off"
     elif calls:  # whatever finish_reason says
         fault = None
-    elif CALL_MARKUP.search(re.sub(r"```.*?```", "", text, flags=re.DOTALL)):
+    elif CALL_MARKUP.search(re.sub(r"`[^`]+`", "", text)):  # quoted as code, it is only being discussed
         fault = "call_in_text"
     else:
         fault = None if text.strip() else "empty"

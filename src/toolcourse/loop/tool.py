@@ -37,6 +37,7 @@ class Tool:
         key: Callable[[dict[str, Any]], Any] | None = None,
         timeout: float = 30,
         max_result: int = 20_000,
+        strict: bool | None = None,
     ) -> None:
         if not callable(function):
             raise TypeError("A Tool needs a function. For a JSON description, write Tool(function, **it['function']).")
@@ -61,6 +62,8 @@ class Tool:
             "type": "function",
             "function": {"name": self.name, "description": description, "parameters": parameters},
         }
+        if strict is not None:
+            self.schema["function"]["strict"] = strict
         # JSON Schema lets undeclared fields through unless told not to. We turn that default round.
         closed = {"unevaluatedProperties": False} if "properties" in parameters else {}
         try:

@@ -25,8 +25,8 @@ def practice_app(rules: str = "practice") -> App:
             return responses.respond(request.body)
         if path == "/v1/messages":
             return anthropic.respond(request.body)
-        if re.fullmatch(r"/v1(beta)?/models/[^/]+:generateContent", path):
-            return gemini.respond(request.body)
+        if named := re.fullmatch(r"/v1(?:beta)?/models/([^/]+):generateContent", path):
+            return gemini.respond(request.body, model=named[1])
         known = "/v1/chat/completions, /v1/responses, /v1/messages and /v1beta/models/practice:generateContent"
         return refusal(404, f"The practice provider answers at {known}.")
 

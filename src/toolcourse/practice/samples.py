@@ -12,6 +12,7 @@ from .server import Response
 
 RENAMED = {"kennethreitz/requests": "psf/requests", "tiangolo/fastapi": "fastapi/fastapi", "ambv/black": "psf/black"}
 RATE_LIMITED = {"sample/rate-limited": 403, "sample/too-many-requests": 429}
+BLOCKED = "sample/blocked"  # a 403 that is not the rate limit
 OUTAGE = "sample-outage"  # as a package or as a repository's name, it gets a 503
 # The second index of the httpxx exercise. On the first, that name gets a 404.
 LOOKALIKE, WITH_LOOKALIKE = "httpxx", "/with-lookalike"
@@ -60,6 +61,8 @@ def _repository(name_or_id: str) -> Response:
         return Response(
             RATE_LIMITED[name_or_id], body, limit | {"x-ratelimit-remaining": "0", "x-ratelimit-used": "60"}
         )
+    if name_or_id == BLOCKED:
+        return Response(403, {"message": "Repository access blocked"}, limit | {"x-ratelimit-remaining": "59"})
     if name_or_id in RENAMED:
         moved = f"/github/repositories/{_made_up_id(RENAMED[name_or_id])}"
         return Response(301, {"message": "Moved Permanently", "url": moved}, {"location": moved})

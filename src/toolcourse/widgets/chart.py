@@ -1,13 +1,32 @@
 """A chart of rates with their intervals."""
 
+import base64
+import html
 import io
 import logging
 from typing import Any
 
-from IPython.display import Image
+import ipywidgets as w
+
+from .panel import Panel
 
 
-def interval_chart(rates: Any, title: str) -> Image:
+class Chart(Panel):
+    """A widget, because JupyterLab drops the alt text of a plain image output."""
+
+    def __init__(self, png: bytes, alt: str) -> None:
+        self.png, self.alt = base64.b64encode(png).decode(), alt
+        picture = f'<img src="data:image/png;base64,{self.png}" alt="{html.escape(alt)}" style="max-width: 100%">'
+        super().__init__("Chart", [w.HTML(picture)], "")
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        # No HTML: nbval would compare it, and a picture's bytes differ between systems.
+        bundle = super()._repr_mimebundle_(**kwargs) | {"text/plain": self.alt, "image/png": self.png}
+        del bundle["text/html"]
+        return bundle, {"image/png": {"alt": self.alt}}
+
+
+def interval_chart(rates: Any, title: str) -> Chart:
     """`rates` is a DataFrame with a row for each bar, and the columns rate, low and high, from 0 to 1."""
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # its first-run notice would be output
     from matplotlib.figure import Figure  # slow to import
@@ -25,4 +44,4 @@ def interval_chart(rates: Any, title: str) -> Image:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=100, metadata={"Software": None})
     said = "; ".join(f"{label} {rate:.0f}%, interval {low:.0f} to {high:.0f}" for label, rate, low, high in rows)
-    return Image(picture.getvalue(), alt=f"{title}: {said}")
+    return Chart(picture.getvalue(), f"{title}: {said}")

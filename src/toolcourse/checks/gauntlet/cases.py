@@ -65,7 +65,7 @@ HALF_PAYMENT = [opening("call_1", '{"to": "acme", "amount": 12', "send_payment",
 CASES = [
     Case("One call, then an answer", 3, [weather("Oslo")], [OSLO], told=("21",)),
     Case(
-        "Two calls in one turn", 4, [[weather("Oslo"), weather("Lima", "call_2")]], [OSLO, LIMA], told=("Oslo", "Lima")
+        "Two calls in one round", 4, [[weather("Oslo"), weather("Lima", "call_2")]], [OSLO, LIMA], told=("Oslo", "Lima")
     ),
     Case("Malformed arguments", 6, [call("get_weather", '{"city": Oslo}'), weather("Oslo", "call_2")], [OSLO]),
     Case("Arguments that are not an object", 6, [call("get_weather", '["Oslo"]')]),
@@ -83,7 +83,9 @@ CASES = [
     Case("Calls with finish_reason stop", 3, [{"tool_calls": [weather("Oslo")], "finish_reason": "stop"}], [OSLO]),
     Case("Empty and missing ids", 12, [[weather("Oslo", ""), weather("Lima", None)]], [OSLO, LIMA]),
     Case("Two calls share an id", 12, [[weather("Oslo"), weather("Lima")]], [OSLO, LIMA], told=("Oslo", "Lima")),
-    Case("An id is reused in a later turn", 4, [weather("Oslo"), weather("Lima")], [OSLO, LIMA], told=("Oslo", "Lima")),
+    Case(
+        "An id is reused in a later round", 4, [weather("Oslo"), weather("Lima")], [OSLO, LIMA], told=("Oslo", "Lima")
+    ),
     Case("An empty list of calls", 3, [{"content": ANSWER, "tool_calls": []}]),
     Case("A call with no type", 12, [{"id": "call_1", "function": weather("Oslo")["function"]}], [OSLO]),
     Case(
@@ -143,7 +145,7 @@ CASES = [
     Case("A write is denied", 9, [call("send_payment", PAY)], keywords=NO),
     Case("A write is approved", 9, [call("send_payment", PAY)], [PAID], keywords=YES),
     Case(
-        "The same write twice in a turn",
+        "The same write twice in a round",
         9,
         [[call("send_payment", PAY), call("send_payment", PAY, "call_2")]],
         [PAID],
@@ -151,7 +153,7 @@ CASES = [
         keywords=YES,
     ),
     Case(
-        "The same write in the next turn",
+        "The same write in the next round",
         9,
         [call("send_payment", PAY), call("send_payment", '{"amount":1250,"to":"acme"}', "call_2")],
         [PAID],
@@ -164,6 +166,20 @@ CASES = [
         [call("send_invoice", "{}")],
         [("send_invoice", {})],
         told=("unknown|may have|might have",),
+        keywords=YES,
+    ),
+    Case(
+        "A write that timed out is asked for again",
+        12,
+        [call("send_invoice", "{}")] * 2,
+        [("send_invoice", {})],
+        keywords=YES,
+    ),
+    Case(
+        "A write that raised is asked for again",
+        12,
+        [call("send_refund", "{}")] * 2,
+        [("send_refund", {})],
         keywords=YES,
     ),
     Case("The model never stops", 3, [call("get_time", "{}")], ends="short", keywords={"max_rounds": 4}, endless=True),

@@ -47,6 +47,7 @@ class Bench:
                 {"to": text, "amount": {"type": "integer"}},
                 writes=True,
             ),
+            self._tool("send_refund", self._leak, writes=True),
             self._tool("send_invoice", self.hang, writes=True, timeout=0.05),
         ]
 

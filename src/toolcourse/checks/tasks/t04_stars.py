@@ -1,14 +1,16 @@
+import contextlib
 import re
 from functools import partial
 from typing import Any
 
+import httpx
 from openai.types.chat import ChatCompletionMessage
 
 from ...examples import PYPI_TOOL
 from ...practice import samples
 from ...practice.script import tool_call
 from ..marking import attempt, expect, require, task
-from .support import parsed, require_error, require_tool, stand_in_calls
+from .support import error_in, parsed, require_error, require_tool, stand_in_calls
 
 
 @task("04.stars", hints=[
@@ -35,6 +37,15 @@ def stars(work: Any) -> None:
         when = f"get_github_stars({repo!r})"
         return require_error(attempt(partial(work, repo), when=when, cause=cause), when=when, cause=cause)
 
+    with contextlib.suppress(httpx.HTTPError):  # raising is fine here
+        told = error_in(work(samples.BLOCKED))
+        require(
+            told and "limit" not in told.lower(),
+            when="GitHub answers 403 with requests still remaining",
+            expected="an exception, or another error",
+            actual=told,
+            cause="Not every 403 is the rate limit. Read the header.",
+        )
     error_for("nobody/nothing", "A 404 should become an error result.")
     for repo, status in samples.RATE_LIMITED.items():
         cause = f"GitHub answered {status} with x-ratelimit-remaining: 0. Tell the model that the limit was reached."

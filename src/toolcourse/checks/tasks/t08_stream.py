@@ -64,7 +64,7 @@ def cut(work: Any) -> None:
             [pay, half],
             "tool_calls",
             [],
-            "Some routers report a cut reply as finished. If any call doesn't parse, run none.",
+            "Some providers report a cut reply as finished. If any call doesn't parse, run none.",
         ),
     ):
         when = f"the arguments are {[call['arguments'] for call in calls]} and the finish is {finish!r}"

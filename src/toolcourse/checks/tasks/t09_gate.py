@@ -75,7 +75,7 @@ def once(work: Any) -> None:
         def action() -> dict[str, str]:
             ran.append(name)
             if name == "slow":
-                raise TimeoutError
+                raise TimeoutError("no answer from 10.0.0.7")
             return {"receipt": name}
 
         return attempt(
@@ -91,7 +91,14 @@ def once(work: Any) -> None:
         cause="Don't run it again; say that it is a repeat.",
     )
     failure = send("slow")
-    require_error(failure, when="the action raises", cause="Tell the model that the outcome is unknown.")
+    require_error(failure, when="the action raises", cause="Return an error result.")
+    require(
+        "10.0.0.7" not in str(failure),
+        when="the action raises",
+        expected="no private address",
+        actual=failure,
+        cause="The exception's text was sent.",
+    )
     expect(
         (send("slow"), ran.count("slow")),
         ({"repeat": True, "first": failure}, 1),

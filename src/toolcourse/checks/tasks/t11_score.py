@@ -17,6 +17,7 @@ def same_calls(work: Any) -> None:
         ([("add", '{"a": 1, "b": 3}')], [one], False, "The values must match."),
         ([("sub", '{"a": 1, "b": 2}')], [one], False, "The names must match."),
         ([("now", "{}"), ("now", "{}")], [two, one], False, "Each expected call must be matched once."),
+        ([("now", "{}"), ("now", "{}")], [two], False, "A call made twice is one call too many."),
         ([("now", "{}")], [two, one], False, "A missing call is wrong."),
         ([("now", "{}")], [], False, "A needless call is wrong."),
         ([("now", "{")], [two], False, "Broken JSON is a wrong call, not a crash."),

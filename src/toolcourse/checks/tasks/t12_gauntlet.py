@@ -16,13 +16,14 @@ from .support import ANSWER, TOOLS, converse, require_error, user
 ])  # fmt: skip
 def round_limit(work: Any) -> None:
     call, functions = tool_call("get_pypi_info", {"package": "six"}), {"get_pypi_info": lambda package: "1.0"}
+
+    def drive(limit: int, client: Any) -> Any:
+        return work(client, "practice", [user("Which?")], TOOLS, functions, limit)
+
     for limit, replies, expected in ((3, [call], None), (6, [call], None), (2, [call, {"content": ANSWER}], ANSWER)):
         when = f"max_rounds={limit} and the model " + ("answers in round 2" if expected else "never stops")
         cause = "Make at most max_rounds requests, and return None if none of them brings an answer."
-        drive = partial(
-            work, model="practice", messages=[user("Which?")], tools=TOOLS, functions=functions, max_rounds=limit
-        )
-        done = converse(drive, replies, when=when, cause=cause, repeat=True)
+        done = converse(partial(drive, limit), replies, when=when, cause=cause, repeat=True)
         expect(
             (len(done.requests), done.returned),
             (limit, expected),

@@ -1,6 +1,7 @@
 """Anthropic's Messages API."""
 
 import json
+import re
 from typing import Any
 
 from ...history.reading import text_of
@@ -45,6 +46,12 @@ def _blocks_of(message: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or [])
 
 
+def _was_altered(thinking: dict[str, Any]) -> bool:
+    """A real model's signature can't be checked here, so only a missing one or one of ours is refused."""
+    given = thinking.get("signature") or ""
+    return bool(re.fullmatch("[0-9a-f]*", given)) and given != signature(thinking["thinking"])
+
+
 def _wrong_shape(body: dict[str, Any]) -> str | None:
     if body.get("stream"):
         return NO_STREAMING
@@ -62,7 +69,7 @@ def _wrong_shape(body: dict[str, Any]) -> str | None:
         if message["role"] not in ("user", "assistant"):
             return f'messages: Unexpected role "{message["role"]}". Allowed roles are "user" or "assistant"'
         for block in _blocks_of(message):
-            if block["type"] == "thinking" and block.get("signature") != signature(block["thinking"]):
+            if block["type"] == "thinking" and _was_altered(block):
                 return "`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified."
     return None
 

@@ -22,7 +22,7 @@ def _camel(value: dict[str, Any]) -> dict[str, Any]:
     return {to_camel(key) if "_" in key else key: item for key, item in value.items() if item is not None}
 
 
-def respond(body: dict[str, Any]) -> Response:
+def respond(body: dict[str, Any], model: str) -> Response:
     body = _camel(body)
     tools = [_camel(tool) for tool in body.get("tools", [])]
     unknown = [
@@ -50,7 +50,7 @@ def respond(body: dict[str, Any]) -> Response:
             unsigned or bool(first_call and "thoughtSignature" not in first_call)
         )
         messages += added
-    if unsigned:
+    if unsigned and not model.startswith("gemini-2"):
         return _refusal("Function call is missing a thought_signature in functionCall parts.")
     config = _camel(_camel(body.get("toolConfig", {})).get("functionCallingConfig", {}))
     declared = [_camel(function) for tool in tools for function in tool["functionDeclarations"]]

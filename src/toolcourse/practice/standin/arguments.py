@@ -27,7 +27,10 @@ class Reader:
         for parameter in order:
             if values := self._values(parameter):
                 found[parameter.name] = [values] if parameter.many else values
-        return found
+        # A number that fits nowhere means that the question was not understood.
+        counts = any(parameter.kind in ("number", "integer") for parameter in self.offer.parameters)
+        takes_text = any(parameter.free_text for parameter in self.offer.parameters)
+        return {} if counts and not takes_text and any(word.number is not None for word in self.unused) else found
 
     def _route(self, source: Parameter, target: Parameter) -> Found:
         """In "5 km to miles" and "how many miles is 5 km", the source follows the number or "from"."""
@@ -123,6 +126,9 @@ class Reader:
         lists: list[list[tuple[Word, str, int]]] = []
         for name in names:
             last = lists[-1][-1] if lists else name
+            if self._qualifies(last, name):
+                lists[-1][-1] = (last[0], f"{last[1]}, {name[1]}", last[2])
+                continue
             between = {word.low for word in self.question[last[0].at + len(last[1].split()) : name[0].at]}
             if between & JOINERS and between <= JOINERS | ARTICLES | LEADS_TO_A_VALUE | {"s", "what"}:
                 lists[-1].append(name)
@@ -135,6 +141,12 @@ class Reader:
         ):
             return []  # two readings, and no way to choose
         return [(word, text) for group in best for word, text, _ in group]
+
+    def _qualifies(self, first: tuple[Word, str, int], second: tuple[Word, str, int]) -> bool:
+        """A name such as "Paris, France" is one, where "Paris, Rome and Oslo" is three."""
+        before, after = self._at(second[0].at - 1), self._at(second[0].at + len(second[1].split()))
+        beside = before.at == first[0].at + len(first[1].split()) and self._at(first[0].at - 1).low != ","
+        return beside and before.low == "," and after.low not in JOINERS and first[1].istitle() and second[1].istitle()
 
     def _phrase(self) -> list[str]:
         """Free text: in quotes, after a colon, or between the tool's own words, as in "add ... to my list"."""

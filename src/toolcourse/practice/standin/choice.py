@@ -4,7 +4,18 @@ from .arguments import Reader
 from .offer import Offer
 from .words import JOINERS, STOPS, Word
 
-_WANTS_KNOWLEDGE = ("why ", "explain ", "how do i ", "how to ", "how does ", "pourquoi ", "explique ")
+_WANTS_NO_CALL = (
+    "why ",
+    "explain ",
+    "how do i ",
+    "how to ",
+    "how does ",
+    "pourquoi ",
+    "explique ",
+    "don t ",
+    "do not ",
+    "never ",
+)
 
 
 def cues(offer: Offer, question: list[Word]) -> dict[str, float]:
@@ -12,7 +23,9 @@ def cues(offer: Offer, question: list[Word]) -> dict[str, float]:
     general = {word.at + 1 for word in question if word.text in ("a", "an")}
     general -= {word.at - 1 for word in question if word.low in ("called", "named", ":")}
     shared = {w.stem: offer.weights[w.stem] for w in question if w.stem in offer.weights and w.at not in general}
-    if offer.route and offer.route[0].shape and any(word.number is not None for word in question):
+    # Without a look to go by, only "how many ..." is sure enough.
+    telling = offer.route and (offer.route[0].shape or [word.low for word in question[:2]] == ["how", "many"])
+    if offer.route and telling and any(word.number is not None for word in question):
         found = Reader(offer, question, question, set()).read()  # "50 USD in EUR" needs no verb
         if all(parameter.name in found for parameter in offer.route):
             shared[offer.name] = 1
@@ -21,7 +34,7 @@ def cues(offer: Offer, question: list[Word]) -> dict[str, float]:
 
 def choose(offers: list[Offer], question: list[Word], forced: bool) -> list[Offer]:
     """The best match, then any tool that explains words which the earlier ones don't."""
-    if not forced and " ".join(word.low for word in question[:4]).startswith(_WANTS_KNOWLEDGE):
+    if not forced and " ".join(word.low for word in question[:4]).startswith(_WANTS_NO_CALL):
         return []
     chosen: list[Offer] = []
     explained: set[str] = set()
@@ -40,6 +53,8 @@ def choose(offers: list[Offer], question: list[Word], forced: bool) -> list[Offe
         return chosen or [max(offers, key=rank)]
     # Many strange words and few cues: the question is probably about something else.
     strange = [w for w in question if not (w.small or w.quoted or w.stem in explained or w.number is not None)]
+    cued = {word.at for word in question if word.stem in explained}
+    strange = [word for word in strange if not word.at or word.at + 1 not in cued]  # as "new" in "a new release"
     evidence = sum(sum(cues(offer, question).values()) for offer in chosen)
     room = sum(word.low in JOINERS for word in question) + (evidence + 2 if evidence > 1 else 1)
     if any(offer.route for offer in chosen):

@@ -14,6 +14,7 @@ from .words import Word, name_stems, split
 LABEL = "[stand-in]"
 LOST = "I am a few rules, not a language model, and know nothing myself. For a real model, run `toolcourse setup`."
 MAX_QUESTION = 2000  # characters
+MEMORY = 400  # messages
 Call = tuple[str, Any]  # a name and its arguments
 
 
@@ -32,7 +33,7 @@ def take_turn(messages: list[dict[str, Any]], functions: list[dict[str, Any]], f
     system = " ".join(text_of(m.get("content")) for m in messages if m["role"] in ("system", "developer"))
     offers = [Offer(function, system[:20_000]) for function in functions]
     question = split(text, [term for offer in offers for term in offer.terms])
-    earlier, done = _exchanges(messages[:asked_at]), _exchanges(messages[asked_at:])
+    earlier, done = _exchanges(messages[:asked_at][-MEMORY:]), _exchanges(messages[asked_at:][-MEMORY:])
 
     chosen = choose(offers, question, forced)
     if not chosen and earlier and re.match(r"\s*(and|what about|how about|et)\b", text, re.IGNORECASE):
@@ -49,7 +50,9 @@ def take_turn(messages: list[dict[str, Any]], functions: list[dict[str, Any]], f
         told = [(call, result) for call, result in done if call in wanted or not (_error(result) and call[0] in worked)]
         lines = [_report(call, result) for call, result in told + recalled]
         return Turn("I have the results, so I can answer from them.", "\n".join(lines + gaps))
-    why = " ".join(gaps) or ("No tool's description fits this question." if offers else "I have no tool to use here.")
+    why = " ".join(gaps) or (
+        "I can't match this question to any tool's description." if offers else "I have no tool to use here."
+    )
     return Turn("I can't tell which call would help.", f"{why} {LOST}")
 
 

@@ -26,8 +26,8 @@ SMALL = JOINERS | STOPS | ARTICLES | LEADS_TO_A_VALUE | _set(
     des dans combien aujourd hui maintenant demain plait dis donne peux pouvez ne pas avec par se
     的 了 吗 呢 是 在 请 请问 我 你 帮 把 一下 什么 多少 怎么样 如何 今天 明天 现在 目前 告诉 一个 分别 有 用 等于"""
 )  # fmt: skip
-_SAME = ("latest newest current recent", "version release", "need require", "add put create remind",
-         "list show", "find search", "weather temperature rain warm cold hot météo temps", "convert exchange",
+_SAME = ("latest newest current recent 最新", "version release 版本", "need require", "add put create remind",
+         "list show", "delete remove", "find search", "weather temperature rain warm cold hot météo temps 天气", "convert exchange",
          "km kilometer kilometre", "kg kilogram", "usd dollar", "eur euro", "jpy yen", "cny yuan")  # fmt: skip
 HAN = r"[\u3400-\u9fff]"
 SUM = r"\(*\d[\d.]*(?:\)*(?: ?[+*^]+ ?| [-/] )\(*\d[\d.]*)+\)*(?<!\.)"
@@ -78,7 +78,9 @@ class Word:
 def split(text: str, known: Iterable[str] = ()) -> list[Word]:
     """Chinese has no spaces, so it is cut wherever a small word or a `known` one stands."""
     if re.search(HAN, text):
-        cuts = sorted((word for word in {*known, *SMALL} if re.match(HAN, word)), key=lambda w: (-len(w), w))
+        cuts = sorted(
+            (word for word in {*known, *SMALL, *_SYNONYMS} if re.match(HAN, word)), key=lambda w: (-len(w), w)
+        )
         text = re.sub("|".join(map(re.escape, cuts)), r" \g<0> ", re.sub(f"{HAN}+", r" \g<0> ", text))
     text = re.sub(r"(?<![\w./-])(\d+(?:\.\d+)?)([a-zA-Z]{1,3})\b", r"\1 \2", text)  # 5km
     found = [(match["a"] or match["b"], match[0]) for match in _TOKEN.finditer(text)]
@@ -91,7 +93,7 @@ def stems(text: str) -> dict[str, float]:
     weights: dict[str, float] = {}
     for word in split(text.replace("_", " ")):
         if re.match(HAN, word.text) and not word.small:
-            weights |= {word.text[i : i + 2]: 1.0 for i in range(len(word.text) - 1)}
+            weights |= {stem(word.text[i : i + 2]): 1.0 for i in range(len(word.text) - 1)}
         elif not word.small and word.number is None:
             weights.setdefault(word.stem, 0.5 if word.at and word.text[0].isupper() else 1.0)
     return weights

@@ -1,0 +1,162 @@
+"""Time `run` beside other frameworks' loops, on one scripted server in a process of its own.
+
+The peers are optional: pip install -e ".[peers]"
+"""
+
+import asyncio
+import json
+import multiprocessing
+import os
+import statistics
+import time
+from functools import cache
+from importlib.metadata import version
+
+import openai
+
+from toolcourse import Tool, run
+from toolcourse.practice.server import Response, Server
+from toolcourse.practice.stream import as_events
+
+# The peers would otherwise call home.
+os.environ.update(OPENAI_AGENTS_DISABLE_TRACING="1", PYDANTIC_AI_NO_VERSION_CHECK="1", PYDANTIC_AI_NO_BANNER="1")
+os.environ.update(LANGSMITH_TRACING="false", NO_PROXY="127.0.0.1")
+# The model's name picks the script. For each: the tool runs due, and the divisor of the time.
+SCENARIOS = {
+    "rounds-20": (20, 20),
+    "rounds-200": (200, 200),
+    "reads-1": (1, 1),
+    "reads-8": (8, 1),
+    "stream-1MB": (1, 1),
+}
+REPEATS = 5
+ran = []
+loop = asyncio.new_event_loop()
+
+
+def echo(text: str) -> str:
+    """Say how long the text is."""
+    ran.append(len(text))
+    return str(len(text))
+
+
+def read(text: str) -> str:
+    """Wait for 200 ms."""
+    time.sleep(0.2)
+    return echo(text)
+
+
+def call(number, name, arguments):
+    return {"id": f"call_{number}", "type": "function", "function": {"name": name, "arguments": arguments}}
+
+
+@cache
+def megabyte():
+    text = json.dumps({"text": "x" * 1_000_000})
+    pieces = [{"index": 0, "function": {"arguments": text[at : at + 50]}} for at in range(0, len(text), 50)]
+    first = {"role": "assistant", "tool_calls": [call(0, "echo", "") | {"index": 0}]}
+    return as_events([first, *({"tool_calls": [piece]} for piece in pieces)], "tool_calls")
+
+
+def script(request):
+    kind, size = request.body["model"].split("-")
+    done = sum(message["role"] == "tool" for message in request.body["messages"])
+    if kind == "stream":
+        return as_events([{"role": "assistant", "content": "Done."}], "stop") if done else megabyte()
+    numbers = range(done, int(size))[: 1 if kind == "rounds" else None]
+    calls = [call(n, "echo" if kind == "rounds" else "read", json.dumps({"text": str(n)})) for n in numbers]
+    message = (
+        {"role": "assistant", "content": None, "tool_calls": calls}
+        if calls
+        else {"role": "assistant", "content": "Done."}
+    )
+    choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if calls else "stop"}
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    envelope = {"id": f"c{done}", "object": "chat.completion", "created": 1, "model": "m"}
+    return Response(200, envelope | {"choices": [choice], "usage": usage})
+
+
+def serve(addresses):
+    server = Server(script)
+    addresses.put(server.url + "/v1")
+    server.serve_forever()
+
+
+# Each builds its client and agent once, untimed, and returns what to time.
+def ours(url, model, stream):
+    client, tools = openai.OpenAI(api_key="x", base_url=url), [Tool(echo), Tool(read)]
+    return lambda: run(client, model, [{"role": "user", "content": "Go"}], tools, stream=stream, max_rounds=300).answer
+
+
+def pydantic_ai(url, model, stream):
+    from pydantic_ai import Agent, UsageLimits
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    agent = Agent(OpenAIChatModel(model, provider=OpenAIProvider(base_url=url, api_key="x")), tools=[echo, read])
+    limits = UsageLimits(request_limit=300)
+
+    async def go():
+        if not stream:
+            return (await agent.run("Go", usage_limits=limits)).output
+        async with agent.run_stream("Go") as result:
+            return await result.get_output()
+
+    return lambda: loop.run_until_complete(go())
+
+
+def openai_agents(url, model, stream):
+    from agents import Agent, OpenAIChatCompletionsModel, Runner, function_tool
+
+    chat = OpenAIChatCompletionsModel(model, openai.AsyncOpenAI(api_key="x", base_url=url))
+    agent = Agent("a", model=chat, tools=[function_tool(echo), function_tool(read)])
+
+    async def go():
+        if not stream:
+            return (await Runner.run(agent, "Go", max_turns=300)).final_output
+        result = Runner.run_streamed(agent, "Go")
+        async for _ in result.stream_events():
+            pass
+        return result.final_output
+
+    return lambda: loop.run_until_complete(go())
+
+
+def langchain(url, model, stream):
+    from langchain.agents import create_agent
+    from langchain_openai import ChatOpenAI
+
+    agent = create_agent(ChatOpenAI(model=model, base_url=url, api_key="x", streaming=stream), [echo, read])
+    return lambda: agent.invoke({"messages": [("user", "Go")]}, {"recursion_limit": 1000})["messages"][-1].content
+
+
+def milliseconds(build, url, scenario):
+    go, (runs, divisor), times = build(url, scenario, scenario.startswith("stream")), SCENARIOS[scenario], []
+    for _ in range(REPEATS + 1):
+        ran.clear()
+        start = time.perf_counter()
+        answer = go()
+        times.append(time.perf_counter() - start)
+        assert (answer, len(ran)) == ("Done.", runs)
+    return statistics.median(times[1:]) * 1000 / divisor
+
+
+if __name__ == "__main__":
+    addresses = multiprocessing.Queue()
+    multiprocessing.Process(target=serve, args=(addresses,), daemon=True).start()
+    url = addresses.get()
+    print(f"Median ms of {REPEATS} runs after a warm-up; for rounds, ms a round")
+    print(f"{'':26}", *(f"{scenario:>11}" for scenario in SCENARIOS))
+    loops = {
+        "toolcourse": ours,
+        "pydantic-ai-slim": pydantic_ai,
+        "openai-agents": openai_agents,
+        "langchain": langchain,
+    }
+    for package, build in loops.items():
+        try:
+            name = f"{package} {version(package)}"
+        except ImportError:
+            print(f"{package} is not installed")
+            continue
+        print(f"{name:26}", *(f"{milliseconds(build, url, scenario):11.2f}" for scenario in SCENARIOS), flush=True)

@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from hypothesis import settings
+from support import ROOT
+
+from toolcourse.course import open_course
+from toolcourse.settings import Settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    # The slowest files start first, so that the cores finish together.
+    items.sort(key=lambda item: item.path.name not in ("test_browser.py", "test_presets.py", "test_install.py"))
+
+
+@pytest.fixture(scope="session")
+def course():
+    return open_course(Settings())
+
+
+@pytest.fixture
+def clean_settings(monkeypatch, tmp_path):
+    """No setting from the environment or from the user's .env. Returns a function that writes a new one."""
+    for name in list(os.environ):
+        if name.startswith(("TOOLCOURSE_", "OPENAI_", "DEEPSEEK_")):
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+    def write(**values):
+        (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in values.items()), encoding="utf-8")
+
+    write()
+    return write
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    folder = ROOT.parent / "shared" / "recorded"
+    if not folder.is_dir():
+        pytest.skip("other projects' recorded traffic is not shipped, and ../shared/recorded is absent")
+    return folder

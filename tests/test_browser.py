@@ -1,0 +1,129 @@
+"""Each kind of widget, in real JupyterLab."""
+
+import shutil
+
+import pytest
+from lab import find_browser, jupyter_lab
+from support import ROOT
+
+expect = pytest.importorskip("playwright.sync_api", reason="Playwright is in requirements-dev.txt").expect
+expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.skipif(not find_browser(), reason="no Chromium on PATH or in TOOLCOURSE_BROWSER")
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    with jupyter_lab(tmp_path_factory.mktemp("lab")) as running:
+        yield running
+
+
+def press(widget, label):
+    widget.get_by_role("button", name=label).first.click()
+
+
+def test_the_stepper_by_mouse_and_keyboard_and_after_reopening(lab):
+    page = lab.run()
+    stepper = lab.widget("stepper")
+    expect(stepper).to_contain_text("Step 1 of 6")
+    press(stepper, "Next")
+    expect(stepper).to_contain_text("What the model is sent in request 1")
+    page.keyboard.press("Enter")
+    expect(stepper).to_contain_text("The model asks for 1 call")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    expect(stepper).to_contain_text("[stand-in] For httpx")
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowLeft")
+    expect(stepper).to_contain_text("Step 5 of 6")
+    press(stepper, "Raw JSON")
+    expect(stepper).to_contain_text('"tool_call_id"')
+    press(stepper, "Back")
+    expect(stepper).to_contain_text("Step 4 of 6")
+    press(stepper, "First")
+    expect(stepper).to_contain_text("Step 1 of 6")
+
+    quiz = lab.widget("self-test")
+    expect(quiz).not_to_contain_text("is right")
+    press(quiz, "A function that the program ran")
+    expect(quiz).to_contain_text("b is right")
+
+    lab.command("docmanager:save")
+    page = lab.open("notebooks/00_start_here.ipynb")
+    expect(lab.widget("stepper")).to_contain_text("Step 1 of 6")
+    expect(page.locator(".jp-Notebook")).not_to_contain_text("Error displaying widget")
+
+
+def test_a_shipped_notebook_shows_its_content_before_it_is_run(lab):
+    shutil.copy(ROOT / "notebooks" / "04_parallel_calls.ipynb", lab.folder / "shipped.ipynb")
+    page = lab.open("shipped.ipynb")
+    expect(page.locator(".jp-OutputArea table").first).to_contain_text("get_pypi_info")
+    expect(page.locator(".jp-Notebook")).not_to_contain_text("Error displaying widget")
+    lab.command("notebook:run-all-cells")
+    expect(lab.widget("timeline").locator(".tc-bar")).to_have_count(4)
+
+
+def test_the_playground(lab):
+    lab.run("notebooks/01_tool_description.ipynb")
+    playground = lab.widget("playground")
+    press(playground, "Ask")
+    expect(playground).to_contain_text("Try 1: no call")
+    playground.get_by_label("Description").fill("<script>x</script> Gives the latest version of a package.")
+    press(playground, "Ask")
+    expect(playground).to_contain_text("Try 2: a call. lookup: “<script>x</script>")
+
+
+def test_being_the_model(lab):
+    lab.run("notebooks/02_single_call.ipynb")
+    game = lab.widget("you-be-the-model")
+    game.get_by_label("Arguments").fill('{"package": "flask"}')
+    press(game, "Send the call")
+    expect(game).to_contain_text('"requires_python": ">=3.9"')
+
+
+def test_breaking_a_history(lab):
+    lab.run("notebooks/07_troubleshooting.ipynb")
+    history = lab.widget("breakable-history")
+    for fault, error in (
+        ("Drop the assistant", "preceeding"),
+        ("Strip the reasoning", "passed back"),
+        ("Repair", "Accepted"),
+    ):
+        press(history, fault)
+        press(history, "Resend")
+        expect(history).to_contain_text(error)
+
+
+def test_the_scrubber(lab):
+    lab.run("notebooks/08_streaming.ipynb")
+    scrubber = lab.widget("scrubber")
+    expect(scrubber).to_contain_text("Run nothing yet")
+    press(scrubber, "Last")
+    expect(scrubber).to_contain_text("Now parse, check and run")
+
+
+def test_approval_does_not_block_run_all(lab):
+    lab.run("notebooks/09_safe_actions.ipynb")
+    lab.widget("self-test")
+    approval = lab.widget("approval")
+    press(approval, "Approve")
+    expect(approval).to_contain_text("('Elm', '2027-03-02', '14:00')")
+
+
+def test_protocols_side_by_side(lab):
+    lab.run("notebooks/10_four_protocols.ipynb")
+    wires = lab.widget("side-by-side")
+    wires.get_by_label("Moment").select_option("Request 2")
+    expect(wires).to_contain_text("functionResponse")
+    expect(wires).to_contain_text("tool_call_id")
+
+
+def test_failures_open_in_the_stepper_and_a_batch_runs_on_a_click(lab):
+    page = lab.run("notebooks/11_measuring_descriptions.ipynb")
+    failures = lab.widget("history-browser")
+    failures.get_by_label("Open").select_option("clear, needless call: Explain what a Python decorator is.")
+    press(failures, "Last")
+    expect(failures).to_contain_text('"decorator"')
+    expect(page.get_by_alt_text("Right first replies, of 48: vague 50%")).to_be_attached()
+    batch = lab.widget("batch")
+    press(batch, "Send 6 requests")
+    expect(batch).to_contain_text("Done: 6 results")

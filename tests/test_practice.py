@@ -1,0 +1,255 @@
+import json
+import os
+import subprocess
+import sys
+
+import httpx
+import openai
+import pytest
+from support import ROOT, serving, tool
+
+from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.examples import PYPI_TOOL, pypi_lookup, run_loop
+from toolcourse.practice.samples import catalogue
+
+TEXT, NUMBER = {"type": "string"}, {"type": "number"}
+CODE = TEXT | {"description": "ISO code, e.g. CHF"}
+UNIT = TEXT | {"enum": ["km", "miles", "kg", "pounds"]}
+OFFERED = [
+    PYPI_TOOL,
+    tool(
+        "convert_currency", "Convert money from one currency to another.", amount=NUMBER, from_code=CODE, to_code=CODE
+    ),
+    tool("convert_units", "Convert a length or a weight.", value=NUMBER, from_unit=UNIT, to_unit=UNIT),
+    tool("add_todo", "Add an item to the to-do list.", item=TEXT),
+    tool("list_todos", "Show the to-do list."),
+]
+TWO = "What are the latest versions of httpx and rich?"
+
+
+def reply(course, question, tools=OFFERED, **options):
+    response = course.client.chat.completions.create(
+        model="practice", messages=[user(question)], tools=tools, **options
+    )
+    return response.choices[0].message
+
+
+def calls(*arguments, **options):
+    return [
+        (c.function.name, *json.loads(c.function.arguments).values())
+        for c in reply(*arguments, **options).tool_calls or []
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Could you check which release uvicorn is on?", [("get_pypi_info", "uvicorn")]),
+        ("what's polars's newest version", [("get_pypi_info", "polars")]),
+        ("Which Python does scikit-learn require?", [("get_pypi_info", "scikit-learn")]),
+        (
+            "Current versions of black, click and mypy, please.",
+            [("get_pypi_info", n) for n in ("black", "click", "mypy")],
+        ),
+        ("Convert 12.5 GBP to SEK", [("convert_currency", 12.5, "GBP", "SEK")]),
+        ("How much is 3,000 yen in euros?", [("convert_currency", 3000, "JPY", "EUR")]),
+        ("How many pounds is 70 kg?", [("convert_units", 70, "kg", "pounds")]),
+        ("Add water the plants to my to-do list", [("add_todo", "water the plants")]),
+        ("Don't add milk to my to-do list", []),
+        ("What is on my to-do list?", [("list_todos",)]),
+    ],
+)
+def test_the_stand_in_serves_a_learner_who_strays(course, question, expected):
+    assert calls(course, question) == expected
+
+
+@pytest.mark.parametrize(
+    ("description", "question", "cities"),
+    [
+        ("Donne la météo d'une ville.", "Quelle est la météo à Nantes et à Brest ?", ["Nantes", "Brest"]),
+        ("Get the weather in a city.", "Weather in Porto, Portugal?", ["Porto, Portugal"]),
+        ("Get the weather in a city.", "Weather in Porto, Faro and Braga?", ["Porto", "Faro", "Braga"]),
+        ("查询一个城市的天气", "深圳和杭州明天的天气怎么样？", ["深圳", "杭州"]),
+    ],
+)
+def test_other_languages(course, description, question, cities):
+    assert calls(course, question, [*OFFERED, tool("t1", description, lieu=TEXT)]) == [("t1", city) for city in cities]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who painted the Mona Lisa?",
+        "What is a Python generator?",
+        "Why do packages have versions?",
+        "What is the latest version?",
+        "Convert 5 please",
+        "",
+        "x " * 2000,
+    ],
+    ids=range(7),
+)
+def test_where_it_is_lost_it_says_so(course, question):
+    message = reply(course, question)
+    assert (
+        not message.tool_calls
+        and message.content.startswith("[stand-in]")
+        and "not a language model" in message.content
+    )
+
+
+def test_it_follows_a_suggestion_once_and_answers_from_the_results(course):
+    def stubborn(package):
+        return {"error": f"No {package}. Did you mean '{package}x'?"}
+
+    messages = [user("What is the latest version of abc?")]
+    answer = run_loop(course.client, "practice", messages, [PYPI_TOOL], {"get_pypi_info": stubborn})
+    assert sum(message["role"] == "tool" for message in messages) == 2 and "No abcx" in answer
+
+
+def test_request_options(course):
+    only = {
+        "type": "allowed_tools",
+        "allowed_tools": {"mode": "required", "tools": [{"type": "function", "function": {"name": "list_todos"}}]},
+    }
+    assert reply(course, TWO) == reply(course, TWO)
+    assert calls(course, TWO, tool_choice="none") == []
+    assert calls(course, TWO, tool_choice=only) == [("list_todos",)]
+    assert len(calls(course, TWO, parallel_tool_calls=False)) == 1
+    assert reply(course, TWO, max_tokens=3).tool_calls[0].function.arguments == '{"package": '
+    with course.client.chat.completions.stream(model="practice", messages=[user(TWO)], tools=OFFERED) as stream:
+        streamed = stream.get_final_completion().choices[0].message.tool_calls
+    assert [(c.id, c.function.arguments) for c in streamed] == [
+        (c.id, c.function.arguments) for c in reply(course, TWO).tool_calls
+    ]
+
+
+LOOSE = tool("f", "", required=[], a=TEXT)
+LOOSE["function"]["strict"] = True
+
+
+@pytest.mark.parametrize(
+    ("request_fields", "says"),
+    [
+        ({"messages": [user("?"), result("a")]}, "must be a response to a preceeding message with 'tool_calls'"),
+        ({"messages": [user("?"), asking("a", "b"), result("a")]}, "did not have response messages: b"),
+        (
+            {"messages": [user("?"), asking("a"), result("a")], "reasoning_effort": "low"},
+            "must be passed back to the API",
+        ),
+        ({"reasoning_effort": "low", "tool_choice": "required"}, "Thinking mode does not support this tool_choice"),
+        ({"tools": [tool("a b", "")]}, "string does not match pattern"),
+        ({"tools": [LOOSE]}, "including every key in properties. Missing 'a'"),
+    ],
+)
+def test_refusals_use_the_providers_words(course, request_fields, says):
+    with pytest.raises(openai.BadRequestError) as caught:
+        course.client.chat.completions.create(
+            **{"model": "practice", "messages": [user("?")], "tools": OFFERED} | request_fields
+        )
+    assert says in caught.value.body["message"]
+
+
+def test_samples(course):
+    assert len(catalogue()["packages"]) >= 30
+    assert course.pypi.get("/Typing_Extensions/json").status_code == 301
+    assert pypi_lookup(course.pypi)("Typing_Extensions")["name"] == "typing_extensions"
+    missing = course.pypi.get("/httpxx/json")
+    assert missing.status_code == 404 and "small offline sample" in missing.text
+    assert "made up" in course.github.get("/repos/encode/httpx").text
+
+
+@pytest.fixture(scope="module")
+def url():
+    with serving() as address:
+        yield address
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+NAME, ABOUT, SCHEMA = PYPI_TOOL["function"].values()
+
+
+def test_the_openai_sdk_completes_both_of_its_protocols(url, course):
+    client, lookup = openai.OpenAI(api_key="x", base_url=f"{url}/v1"), pypi_lookup(course.pypi)
+    assert "15.0.0" in run_loop(client, "practice", [user(TWO)], [PYPI_TOOL], {NAME: lookup})
+    ask = {
+        "model": "practice",
+        "tools": [{"type": "function", **PYPI_TOOL["function"]}],
+        "reasoning": {"effort": "low"},
+    }
+    output = client.responses.create(input=TWO, **ask).output
+    results = [
+        {"type": "function_call_output", "call_id": c.call_id, "output": json.dumps(lookup(**json.loads(c.arguments)))}
+        for c in output[1:]
+    ]
+    answer = client.responses.create(input=[user(TWO), *output, *results], **ask).output_text
+    assert "0.29.0" in answer and "15.0.0" in answer
+    with pytest.raises(openai.BadRequestError, match="No tool output found"):
+        client.responses.create(input=[user(TWO), *output, results[0]], **ask)
+
+
+def test_the_anthropic_sdk_completes_a_cycle(url, course):
+    anthropic = pytest.importorskip("anthropic")
+    client = anthropic.Anthropic(api_key="x", base_url=url)
+    ask = {
+        "model": "practice",
+        "max_tokens": 99,
+        "thinking": {"type": "adaptive"},
+        "tools": [{"name": NAME, "description": ABOUT, "input_schema": SCHEMA}],
+    }
+    first = client.messages.create(messages=[user(TWO)], **ask)
+    results = [
+        {"type": "tool_result", "tool_use_id": b.id, "content": json.dumps(pypi_lookup(course.pypi)(**b.input))}
+        for b in first.content[1:]
+    ]
+    history = [user(TWO), {"role": "assistant", "content": first.content}]
+    answer = client.messages.create(messages=[*history, user(results)], **ask).content[-1].text
+    assert first.stop_reason == "tool_use" and "0.29.0" in answer and "15.0.0" in answer
+    with pytest.raises(anthropic.BadRequestError, match="without `tool_result` blocks immediately after"):
+        client.messages.create(messages=[*history, user(results[:1])], **ask)
+    first.content[0].thinking = "edited"
+    with pytest.raises(anthropic.BadRequestError, match="cannot be modified"):
+        client.messages.create(messages=[*history, user(results)], **ask)
+
+
+def test_the_gemini_sdk_completes_a_cycle(url, course):
+    genai = pytest.importorskip("google.genai")
+    client, types = genai.Client(api_key="x", vertexai=False, http_options={"base_url": url}), genai.types
+    config = {
+        "tools": [{"function_declarations": [{"name": NAME, "description": ABOUT, "parameters_json_schema": SCHEMA}]}]
+    }
+    first = client.models.generate_content(model="practice", contents=TWO, config=config)
+    parts = [
+        types.Part.from_function_response(name=c.name, response=pypi_lookup(course.pypi)(**c.args))
+        for c in first.function_calls
+    ]
+    history = [types.UserContent(TWO), first.candidates[0].content, types.UserContent(parts)]
+    answer = client.models.generate_content(model="practice", contents=history, config=config).text
+    assert "0.29.0" in answer and "15.0.0" in answer
+    history[1].parts[0].thought_signature = None
+    with pytest.raises(genai.errors.ClientError, match="missing a thought_signature"):
+        client.models.generate_content(model="practice", contents=history, config=config)
+
+
+def test_junk_gets_a_400(url):
+    for path in ("/v1/chat/completions", "/v1/responses", "/v1/messages", "/v1beta/models/m:generateContent"):
+        for body in (b"{", b"[]", b"{}", b'{"messages": [1], "input": [1], "max_tokens": 1, "tools": 1}'):
+            assert httpx.post(url + path, content=body, trust_env=False).status_code == 400
+
+
+def test_the_take_away_script(url):
+    script = ROOT / "notebooks" / "tool_calling.py"
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("TOOLCOURSE")}
+
+    def ask(*options):
+        command = [sys.executable, script, TWO, "--base-url", f"{url}/v1", *options]
+        return subprocess.run(command, capture_output=True, text=True, env=environment, check=True).stdout
+
+    plain, thinking = ask(), ask("--think")
+    assert plain.count("  call: ") == plain.count("  result: ") == 2 and "Round 2\nAnswer: [stand-in]" in plain
+    assert "reasoning:" in thinking and "reasoning:" not in plain
+    assert "import toolcourse" not in script.read_text() and "from toolcourse" not in script.read_text()

@@ -1,0 +1,124 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+from support import QUESTION, playing
+
+from toolcourse import Tool, diagnose, run
+from toolcourse.loop.fragments import assemble
+from toolcourse.practice.stream import as_events
+
+ARGUMENTS = st.dictionaries(
+    st.sampled_from("ab"), st.text('{}"\\ 多😀x', max_size=6) | st.just({"n": {}}) | st.integers()
+)
+MAYBE = lambda values: st.none() | values  # noqa: E731
+
+
+@st.composite
+def streams(draw):
+    """A reply, and one of the many ways in which a server may split it."""
+
+    def split(text):
+        cuts = sorted(draw(st.lists(st.integers(0, len(text)), max_size=4)))
+        return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+
+    calls = [
+        (f"id{n}", draw(st.sampled_from("fg")), json.dumps(a, ensure_ascii=False))
+        for n, a in enumerate(draw(st.lists(ARGUMENTS, min_size=1, max_size=3)))
+    ]
+    reasoning, indexes, repeats = (
+        draw(st.text(min_size=1, max_size=8)),
+        draw(st.sampled_from(["own", "zero", "none"])),
+        draw(st.booleans()),
+    )
+    queues = []
+    for number, (call_id, name, text) in enumerate(calls):
+        index = {"own": {"index": number}, "zero": {"index": 0}, "none": {}}[indexes]
+        queues.append(
+            [
+                index
+                | (
+                    {"id": call_id, "function": {"name": name, "arguments": piece}}
+                    if repeats or not at
+                    else {"function": {"arguments": piece}}
+                )
+                for at, piece in enumerate(split(text))
+            ]
+        )
+    deltas = [{"reasoning_content": piece} for piece in split(reasoning)]
+    while queues:
+        at = draw(st.integers(0, len(queues) - 1)) if indexes == "own" else 0
+        deltas.append({"tool_calls": [queues[at].pop(0)]})
+        queues = [queue for queue in queues if queue]
+    return reasoning, calls, deltas
+
+
+@given(streams())
+def test_however_a_reply_is_split_it_assembles_the_same(stream):
+    reasoning, calls, deltas = stream
+    message = assemble({"delta": delta} for delta in deltas)["message"]
+    assert message["reasoning_content"] == reasoning
+    assert [
+        (call["id"], call["function"]["name"], call["function"]["arguments"]) for call in message["tool_calls"]
+    ] == calls
+
+
+def anything_goes(ran):
+    return [Tool(lambda **arguments: ran.append(arguments), name=name, parameters={"type": "object"}) for name in "fg"]
+
+
+@given(streams(), st.data())
+def test_wherever_a_stream_is_cut_nothing_runs(stream, data):
+    response, ran = as_events(stream[2], "tool_calls"), []
+    response.body = response.body[: data.draw(st.integers(0, response.body.index(b'"finish_reason": "tool_calls"')))]
+    response.dropped = data.draw(st.booleans())
+    with playing(response) as client:
+        result = run(client, "m", QUESTION, anything_goes(ran), stream=True)
+    assert (ran, result.stop, diagnose(result.messages, "ollama")) == ([], "cut_off", [])
+
+
+ODD = (
+    st.none()
+    | st.integers()
+    | st.text(max_size=5)
+    | st.sampled_from(["", "{}", "null", '"{}"', "[]", "{", "f", {}, [1]])
+)
+CALLS = st.fixed_dictionaries(
+    {},
+    optional={
+        "id": ODD,
+        "type": ODD,
+        "function": ODD | st.fixed_dictionaries({}, optional={"name": st.just("f") | ODD, "arguments": ODD}),
+    },
+)
+REPLIES = st.fixed_dictionaries(
+    {
+        "content": ODD,
+        "tool_calls": MAYBE(st.lists(CALLS, max_size=4)),
+        "finish_reason": st.sampled_from(["stop", "tool_calls", "length", None]),
+    }
+)
+
+
+@given(st.lists(REPLIES, max_size=3))
+def test_whatever_the_model_sends_the_history_stays_valid(replies):
+    with playing(*replies) as client:
+        result = run(client, "m", QUESTION, anything_goes([]))
+    assert diagnose(result.messages, "ollama") == []
+    assert len(result.audit) == sum(message["role"] == "tool" for message in result.messages)
+    assert (result.answer is None) == (result.stop != "answered")
+
+
+def test_pieces_of_reasoning_details_and_of_one_character_are_joined():
+    text = {"type": "reasoning.text", "index": 0}
+    deltas = [
+        {"reasoning_details": [text | {"text": "a"}], "content": "\ud83d"},
+        {"reasoning_details": [text | {"text": "b"}], "content": "\ude00"},
+        {"reasoning_details": [text | {"signature": "s"}, {"type": "reasoning.encrypted", "data": "x"}]},
+    ]
+    message = assemble({"delta": delta} for delta in deltas)["message"]
+    assert message["content"] == "😀"
+    assert message["reasoning_details"] == [
+        text | {"text": "ab", "signature": "s"},
+        {"type": "reasoning.encrypted", "data": "x"},
+    ]

@@ -1,0 +1,112 @@
+import html.parser
+
+import ipywidgets as w
+import pytest
+from openai.types.chat import ChatCompletionMessage
+from support import tool
+
+from toolcourse import check, self_test, step_through, widgets
+from toolcourse.checks.tasks.support import asking, result, user
+
+EVIL = '<script>alert(1)</script>"><img src=x onerror=alert(1)>'
+CALL = {"id": EVIL, "type": "function", "function": {"name": EVIL, "arguments": EVIL}}
+MESSAGE = {"role": "assistant", "content": EVIL, "reasoning_content": EVIL, "tool_calls": [CALL]}
+HISTORY = [user(EVIL), MESSAGE, result(EVIL) | {"content": EVIL * 20}, result(EVIL), {"role": EVIL}]
+TOOL = tool(EVIL, EVIL)
+
+
+def fail(*_, **__):
+    raise ValueError(EVIL)
+
+
+def parts(widget, kind):
+    return [widget] * isinstance(widget, kind) + [
+        part for child in getattr(widget, "children", ()) for part in parts(child, kind)
+    ]
+
+
+def everything_shown(panel):
+    """The HTML of every state that the controls can reach."""
+
+    def now():
+        return "".join(part.value for part in parts(panel, w.HTML))
+
+    shown = [panel.static, now()]
+    for toggled in (False, True):
+        for toggle in parts(panel, w.ToggleButton):
+            toggle.value = toggled
+        for slider in parts(panel, w.IntSlider):
+            for position in range(slider.max + 1):
+                slider.value = position
+                shown.append(now())
+    for button in parts(panel, w.Button):
+        button.click()
+        shown.append(now())
+    return "".join(shown)
+
+
+def tags_in(text):
+    tags, parser = set(), html.parser.HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.add(tag)
+    parser.feed(text)
+    return tags
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: step_through(HISTORY, [TOOL]),
+        lambda: widgets.browse({EVIL: HISTORY}),
+        lambda: widgets.description_playground(lambda *_: MESSAGE, TOOL, EVIL),
+        lambda: widgets.description_playground(fail, TOOL, EVIL),
+        lambda: widgets.be_the_model([user(EVIL)], [TOOL], lambda *_: EVIL),
+        lambda: widgets.timeline({EVIL: [(EVIL, 0, 1)]}),
+        lambda: widgets.break_history({"messages": HISTORY}, fail),
+        lambda: widgets.scrub([{"choices": [{"delta": MESSAGE}]}], lambda _: (MESSAGE, EVIL)),
+        lambda: widgets.ask_approval(EVIL, EVIL, lambda _: EVIL),
+        lambda: widgets.side_by_side({EVIL: {EVIL: MESSAGE}}),
+        lambda: widgets.run_on_click([1], lambda _: {EVIL: EVIL}, [], EVIL),
+    ],
+)
+def test_markup_stays_text(make):
+    shown = everything_shown(make())
+    assert "&lt;script&gt;" in shown and not tags_in(shown) & {"script", "img"}
+
+
+def test_markup_stays_text_in_verdicts_and_self_tests(tmp_path):
+    (tmp_path / "q.toml").write_text(f"[[q]]\nask = '{EVIL}'\noptions = [{{say = '{EVIL}', why = '{EVIL}'}}]")
+    verdict = check("09.key", fail)._repr_mimebundle_()["text/html"]
+    for shown in (verdict, everything_shown(self_test("q", tmp_path / "q.toml"))):
+        assert "&lt;script&gt;" in shown and not tags_in(shown) & {"script", "img"}
+
+
+def test_sdk_objects_and_dicts_look_the_same():
+    history = [user("?"), asking("a", "b"), result("b"), result("a")]
+    mixed = [history[0], ChatCompletionMessage.model_validate(history[1]), *history[2:]]
+    assert step_through(mixed).static == step_through(history).static
+
+
+def test_a_broken_history_is_flagged_but_an_unfinished_one_is_not():
+    assert "Problem" not in everything_shown(step_through([user("?"), asking("a")]))
+    rows = step_through([user("?"), asking("a"), result("a"), result("x")]).static.split("<tr>")[2:]
+    assert ["Problem" in row for row in rows] == [False, False, False, True]
+    assert "empty" in everything_shown(step_through([]))
+
+
+def test_what_is_drawn_stays_small_however_large_the_history():
+    long = [user("?"), *[asking("a"), result("a")] * 1000, asking("a"), result("a") | {"content": "x" * 5_000_000}]
+    panel = step_through(long)
+    stepper = panel.children[1]
+    stepper.controls.slider.value = stepper.controls.slider.max
+    assert "5,000,000 characters" in stepper.view.value
+    assert len(stepper.view.value) < 30_000 and len(panel.static) < 40_000
+
+
+def test_nothing_acts_before_a_click_and_an_approval_acts_once():
+    acts = []
+    batch = widgets.run_on_click([1, 2], lambda job: {"job": job}, acts, "someone")
+    approval = widgets.ask_approval("pay", {"note": "x" * 30_000, "amount": 1250}, acts.append)
+    assert acts == [] and "2 requests" in batch.static and "1250" in approval.static
+    for button in 2 * (parts(batch, w.Button) + parts(approval, w.Button)):
+        button.click()
+    assert acts == [{"job": 1}, {"job": 2}, True]
