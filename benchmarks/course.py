@@ -64,11 +64,11 @@ def lessons():
         with kernel() as (seconds, _):
             return seconds(source)
 
-    bare = statistics.median(first_cell("import openai, httpx, ipywidgets") for _ in range(5))
-    print(f"import openai, httpx, ipywidgets: {bare:.2f} s")
     for path in sorted(ROOT.glob("notebooks/*.ipynb")):
         sources = [cell.source for cell in notebooks.code_cells(notebooks.read(path))]
-        first = statistics.median(first_cell(sources[0]) for _ in range(3))
+        # In turns, and the best of each, because a shared machine's speed drifts.
+        pairs = [(first_cell(sources[0]), first_cell("import openai, httpx, ipywidgets")) for _ in range(5)]
+        first, bare = map(min, zip(*pairs, strict=True))
         with kernel() as (seconds, megabytes):
             print(
                 f"{path.stem:28} all {sum(map(seconds, sources)):.2f} s  first cell x{first / bare:.2f}  {megabytes():.0f} MB"
@@ -86,7 +86,7 @@ def long_histories():
         for size in (2_000, 20_000):
             messages = [user("?"), *[m for n in range(size // 2) for m in (asking(f"c{n}"), result(f"c{n}"))]]
             runs = []
-            for _ in range(7):
+            for _ in range(15):
                 start = time.perf_counter()
                 work(messages)
                 runs.append(time.perf_counter() - start)

@@ -12,8 +12,7 @@ import httpx
 import openai
 
 from . import live
-from .practice.provider import practice_app
-from .practice.server import local_http, local_openai, mount
+from .practice.server import Request, Response, local_http, local_openai, mount
 from .providers import FEATURES, PRESETS
 from .settings import Settings, SetupError, load_settings
 
@@ -68,7 +67,12 @@ def connect(provider: str | None = None) -> Course:
 
 @cache
 def _practice_url() -> str:
-    return mount(practice_app())
+    def app(request: Request) -> Response:
+        from .practice.provider import practice_app  # loaded on first use, to keep the first cell quick
+
+        return practice_app()(request)
+
+    return mount(app)
 
 
 def open_course(settings: Settings) -> Course:

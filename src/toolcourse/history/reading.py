@@ -16,8 +16,10 @@ def plain(value: Any) -> Any:
 
 def plain_message(message: Any) -> Any:
     message = plain(message)
-    if isinstance(message, dict) and isinstance(message.get("tool_calls"), list | tuple):
-        return message | {"tool_calls": [plain(call) for call in message["tool_calls"]]}
+    calls = message.get("tool_calls") if isinstance(message, dict) else None
+    # Copied only when needed: in a long history, the copies would keep the garbage collector busy.
+    if isinstance(calls, tuple) or (isinstance(calls, list) and not all(isinstance(call, dict) for call in calls)):
+        return message | {"tool_calls": [plain(call) for call in calls]}
     return message
 
 

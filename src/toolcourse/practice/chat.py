@@ -1,6 +1,5 @@
 """Chat Completions on the practice provider: refuse what providers refuse, then let the stand-in answer."""
 
-import hashlib
 import json
 from typing import Any
 
@@ -8,7 +7,7 @@ from ..history import diagnose
 from ..history.problem import provider_wording
 from ..history.reading import function_of
 from ..history.request_rules import is_thinking
-from .server import Response, refusal
+from .server import Response, digest, refusal
 from .standin import LABEL, take_turn
 from .stream import as_events, fragments_of
 
@@ -33,11 +32,6 @@ def refuse(body: dict[str, Any], rules: str) -> Response | None:
     return refusal(
         400, provider_wording(first, rules), param=None if first.index is None else f"messages.[{first.index}]"
     )
-
-
-def digest(*values: Any) -> str:
-    """The same request always gets the same ids."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 def reply(body: dict[str, Any], rules: str = "practice") -> tuple[dict[str, Any], str]:

@@ -8,8 +8,7 @@ from typing import Any
 import httpx
 import jsonschema_rs
 
-from .chat import digest
-from .server import App, Request, Response, refusal
+from .server import App, Request, Response, digest, refusal
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "data" / "recordings"

@@ -6,7 +6,7 @@ from typing import Any
 import openai
 
 from . import chat
-from .server import App, Request, Response, local_openai, mount, refusal
+from .server import App, Request, Response, digest, local_openai, mount, refusal
 from .stream import as_events
 
 LABEL = "[scripted]"
@@ -16,7 +16,7 @@ def tool_call(name: str, arguments: Any) -> dict[str, Any]:
     """A call for a script. A dict is sent as JSON; a string is sent as it is, so it can be broken."""
     text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
     return {
-        "id": "call_" + chat.digest(name, text)[:8],
+        "id": "call_" + digest(name, text)[:8],
         "type": "function",
         "function": {"name": name, "arguments": text},
     }

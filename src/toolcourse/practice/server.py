@@ -1,5 +1,6 @@
 """A small HTTP server on the loopback interface. An app is a function from a request to a response."""
 
+import hashlib
 import json
 import secrets
 import socketserver
@@ -41,6 +42,11 @@ def refusal(status: int, message: str, code: str | None = None, param: str | Non
     return Response(
         status, {"error": {"message": message, "type": "invalid_request_error", "param": param, "code": code}}
     )
+
+
+def digest(*values: Any) -> str:
+    """The same values always give the same text, so ids and look-ups are repeatable."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 class Server(socketserver.ThreadingTCPServer):

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...history.reading import text_of
 from .. import chat
-from ..server import Response
+from ..server import Response, digest
 from .common import NO_STREAMING, chat_call, chat_tool, first_problem, signature
 
 
@@ -34,7 +34,7 @@ def respond(body: dict[str, Any]) -> Response:
             )
         return _refusal(problem.message)
     message, _ = chat.reply(request)
-    reply = {"id": "msg_" + chat.digest(message)[:12], "type": "message", "role": "assistant", "model": chat.MODEL}
+    reply = {"id": "msg_" + digest(message)[:12], "type": "message", "role": "assistant", "model": chat.MODEL}
     ending = {"stop_reason": "tool_use" if "tool_calls" in message else "end_turn", "stop_sequence": None}
     return Response(
         200, reply | ending | {"content": _blocks(message), "usage": {"input_tokens": 0, "output_tokens": 0}}

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from ...history import Problem, diagnose
-from ..chat import digest
+from ..server import digest
 
 NO_STREAMING = "The practice provider streams only Chat Completions. Leave `stream` out."
 

@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from ...history.reading import text_of
 from .. import chat
-from ..server import Response
+from ..server import Response, digest
 from .common import chat_call, chat_tool, first_problem, signature
 
 _FIELDS = {"contents", "tools", "toolConfig", "systemInstruction", "generationConfig", "safetySettings", "model"}
@@ -69,9 +69,7 @@ def respond(body: dict[str, Any], model: str) -> Response:
         return _refusal(problem.message)
     message, _ = chat.reply(request)
     candidate = {"content": {"role": "model", "parts": _parts(message)}, "finishReason": "STOP", "index": 0}
-    return Response(
-        200, {"candidates": [candidate], "modelVersion": chat.MODEL, "responseId": chat.digest(message)[:12]}
-    )
+    return Response(200, {"candidates": [candidate], "modelVersion": chat.MODEL, "responseId": digest(message)[:12]})
 
 
 def _as_messages(role: str, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .. import chat
-from ..server import Response, refusal
+from ..server import Response, digest, refusal
 from .common import NO_STREAMING, chat_call, chat_tool, first_problem, signature
 
 
@@ -29,7 +29,7 @@ def respond(body: dict[str, Any]) -> Response:
         return refusal(400, problem.message)
     message, _ = chat.reply(request)
     usage = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
-    reply = {"id": "resp_" + chat.digest(message)[:12], "object": "response", "created_at": 0, "model": chat.MODEL}
+    reply = {"id": "resp_" + digest(message)[:12], "object": "response", "created_at": 0, "model": chat.MODEL}
     reply |= {"status": "completed", "output": _output(message), "error": None, "incomplete_details": None}
     echoed = {
         "tools": body.get("tools") or [],
@@ -81,7 +81,7 @@ def _as_chat(body: dict[str, Any], items: list[Any]) -> dict[str, Any]:
 
 
 def _output(message: dict[str, Any]) -> list[dict[str, Any]]:
-    mark = chat.digest(message)[:8]
+    mark = digest(message)[:8]
     output: list[dict[str, Any]] = []
     if reasoning := message.get("reasoning_content"):
         summary = [{"type": "summary_text", "text": reasoning}]
@@ -94,6 +94,6 @@ def _output(message: dict[str, Any]) -> list[dict[str, Any]]:
             {"type": "message", "id": f"msg_{mark}", "role": "assistant", "status": "completed", "content": content}
         )
     for call in message.get("tool_calls", []):
-        ids = {"id": "fc_" + chat.digest(call)[:8], "call_id": call["id"]}
+        ids = {"id": "fc_" + digest(call)[:8], "call_id": call["id"]}
         output.append({"type": "function_call", **ids, **call["function"], "status": "completed"})
     return output
