@@ -2,12 +2,13 @@
 
 import copy
 import json
+import random
 import re
 import tomllib
 from collections import Counter
 
 import pytest
-from support import LESSONS, ROOT, SOLUTIONS, printed
+from support import LESSONS, ROOT, SOLUTIONS, printed, run_in_process
 
 from toolcourse.checks.gauntlet.cases import LESSONS as TAUGHT_IN
 from toolcourse.checks.marking import all_tasks
@@ -55,6 +56,15 @@ def test_every_solution_passes_and_every_starter_is_not_attempted():
     solved = {task: status for path in SOLUTIONS for task, status in verdicts(path).items()}
     assert solved == {task: "passed" for task in all_tasks() if task[:2].isdigit()}
     assert all(set(verdicts(path).values()) == {"not attempted"} for path in EXERCISES)
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_any_cell_can_be_run_again_in_any_order(path, capsys):
+    names = run_in_process(path)
+    sources = [cell.source for cell in notebooks.code_cells(notebooks.read(path))]
+    for source in random.Random(path.name).sample(sources * 2, 2 * len(sources)):
+        exec(source, names)
+    assert "FAIL" not in capsys.readouterr().out
 
 
 def test_nine_code_cells_in_ten_are_short():

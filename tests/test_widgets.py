@@ -1,12 +1,16 @@
 import html.parser
+import json
 
 import ipywidgets as w
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from openai.types.chat import ChatCompletionMessage
 from support import tool
 
 from toolcourse import check, self_test, step_through, widgets
 from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.widgets.markup import json_block
 
 EVIL = '<script>alert(1)</script>"><img src=x onerror=alert(1)>'
 CALL = {"id": EVIL, "type": "function", "function": {"name": EVIL, "arguments": EVIL}}
@@ -78,6 +82,16 @@ def test_markup_stays_text_in_verdicts_and_self_tests(tmp_path):
     verdict = check("09.key", fail)._repr_mimebundle_()["text/html"]
     for shown in (verdict, everything_shown(self_test("q", tmp_path / "q.toml"))):
         assert "&lt;script&gt;" in shown and not tags_in(shown) & {"script", "img"}
+
+
+@given(
+    st.recursive(
+        st.text('{[ "\n,]}a', max_size=4),
+        lambda inner: st.lists(inner) | st.dictionaries(st.text("a{", max_size=2), inner),
+    )
+)
+def test_raw_json_is_still_the_same_json(value):
+    assert json.loads(html.unescape(json_block(value).partition(">")[2].removesuffix("</pre>"))) == value
 
 
 def test_sdk_objects_and_dicts_look_the_same():

@@ -40,8 +40,11 @@ def load_questions(path: str | Path = DATA / "questions.jsonl") -> list[dict[str
         except (ValueError, RecursionError) as error:
             raise ValueError(
                 f"Line {number} of {Path(path).name} is not a question: {str(error).splitlines()[0][:200]}. Save the "
-                'file as UTF-8, with one {"question": "...", "expected": [{"tool": {"argument": ["value"]}}]} a line.'
+                'file as UTF-8, with one {"question": "...", "expected": [{"tool": {"argument": ["value"]}}]} a line, '
+                "and nothing else: no enclosing list, comments, trailing commas or ``` fences."
             ) from None
+    if not questions:
+        raise ValueError(f"{Path(path).name} is empty. Put one question on each line.")
     return questions
 
 

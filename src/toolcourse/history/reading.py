@@ -69,7 +69,9 @@ def _read_json(source: str | bytes | os.PathLike[str]) -> Any:
     except UnicodeDecodeError:
         raise ValueError("The file is not Unicode text. Save it as UTF-8.") from None
     except json.JSONDecodeError as error:
+        if not error.doc.strip():
+            raise ValueError("The file is empty. Save the request's JSON in it.") from None
         raise ValueError(
             f"Not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. JSON has double quotes, no "
-            "comments and no trailing commas. If Python printed this, pass it as a Python value, not as text."
+            "comments, trailing commas or ``` fences. If Python printed this, pass it as a Python value, not as text."
         ) from None

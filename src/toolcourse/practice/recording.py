@@ -42,6 +42,7 @@ class Recording:
             jsonschema_rs.validate(_SHAPE, content)
         except (OSError, ValueError, RecursionError) as error:
             why = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0][-200:]
+            why = f"it is not plain JSON ({why})" if isinstance(error, json.JSONDecodeError) else why
             raise ValueError(
                 f"Can't read the recording {path.name}: {why}. Check the path, or make it with `toolcourse record`."
             ) from None

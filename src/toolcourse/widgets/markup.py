@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -33,7 +34,16 @@ def json_block(value: Any) -> str:
     def fallback(item: Any) -> Any:
         return plain(item) if hasattr(item, "model_dump") else repr(item)
 
-    return f"<pre>{esc(json.dumps(value, indent=2, ensure_ascii=False, default=fallback, skipkeys=True))}</pre>"
+    text = json.dumps(value, indent=2, ensure_ascii=False, default=fallback, skipkeys=True)[: 2 * SHOW_AT_MOST]
+    # A short object or list with nothing nested in it goes on one line.
+    text = re.sub(r"[{\[]\n(?:.*[^{\[\n]\n){1,4}? *[}\]]", _on_one_line, text)
+    return f'<pre class="tc-json">{esc(text)}</pre>'
+
+
+def _on_one_line(block: re.Match[str]) -> str:
+    opening, *items, closing = (line.strip() for line in block[0].split("\n"))
+    joined = opening + " ".join(items) + closing
+    return joined if len(joined) <= 60 else block[0]
 
 
 def box(kind: str, inner: str) -> str:

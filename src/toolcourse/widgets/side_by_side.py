@@ -12,6 +12,9 @@ from .panel import Panel
 def side_by_side(wires: Mapping[str, Mapping[str, Any]]) -> Panel:
     """`wires` maps each protocol to its bodies, by the name of the moment, such as "Request 1"."""
     protocols = list(wires)
+    if not protocols:
+        notice = "<p>There is nothing to compare yet. Run the cells above first.</p>"
+        return Panel("Side by side", [w.HTML(notice)], notice)
     moment = w.Dropdown(options=list(wires[protocols[0]]), description="Moment")
     left = w.Dropdown(options=protocols, description="Compare")
     right = w.Dropdown(options=protocols, value=protocols[-1], description="with")
