@@ -69,7 +69,7 @@ def test_a_class_is_marked_by_running_and_nothing_stops_the_rest(tmp_path):
 
 
 def test_an_endless_cell_is_interrupted_and_later_tasks_are_marked(tmp_path):
-    done = toolcourse("check", hand_in(tmp_path, inserting("while True: pass")), "--json", "--timeout", "10")
+    done = toolcourse("check", hand_in(tmp_path, inserting("while True: print(1)")), "--json", "--timeout", "10")
     rows = json.loads(done.stdout)
     assert [(sorted(row), row["status"]) for row in rows] == [(["notebook", "status", "task"], "passed")] * 2
     assert "interrupted" in done.stderr

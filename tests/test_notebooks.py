@@ -52,6 +52,14 @@ def test_what_is_generated_has_not_drifted():
     assert json.loads(path.read_bytes()) == starters
 
 
+def test_the_take_away_script_has_the_lessons_tool():
+    script, lesson = (
+        refresh.definition((ROOT / name).read_text(encoding="utf-8"), "get_pypi_info").partition("\n")[2]
+        for name in ("notebooks/tool_calling.py", "src/toolcourse/examples.py")
+    )
+    assert script == lesson
+
+
 def test_every_solution_passes_and_every_starter_is_not_attempted():
     solved = {task: status for path in SOLUTIONS for task, status in verdicts(path).items()}
     assert solved == {task: "passed" for task in all_tasks() if task[:2].isdigit()}

@@ -14,6 +14,9 @@ from ..checks.verdict import FAILED, MIME, NOT_ATTEMPTED, PASSED
 from ..settings import SetupError
 from . import notebooks
 
+# An endless print would otherwise fill the queues between the kernel and us.
+SILENCE = '__import__("sys").stdout = __import__("sys").stderr = open(__import__("os").devnull, "w", encoding="utf-8")'
+
 
 @dataclass
 class Marks:
@@ -62,6 +65,7 @@ def _run(sources: list[str], marks: Marks, seconds: float) -> None:
     try:
         client.start_channels()
         client.wait_for_ready(timeout=60)
+        client.execute(SILENCE, silent=True)
         end = time.monotonic() + seconds
         for number, source in enumerate(sources, start=1):
             # One cell gets half of the time, so that the tasks after an endless one are still marked.
