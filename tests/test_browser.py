@@ -62,6 +62,13 @@ def test_a_shipped_notebook_shows_its_content_before_it_is_run(lab):
     expect(lab.widget("timeline").locator(".tc-bar")).to_have_count(4)
 
 
+def test_a_gauntlet_failure_links_to_its_lesson(lab):
+    page = lab.run("exercises/12_gauntlet.ipynb")
+    expect(lab.widget("history-browser")).to_contain_text("Step 1 of")
+    page.get_by_role("row", name="An unknown tool").get_by_role("link").click()
+    expect(page.get_by_role("heading", name="06 · Bad parameters")).to_be_visible()
+
+
 def test_the_playground(lab):
     lab.run("notebooks/01_tool_description.ipynb")
     playground = lab.widget("playground")
@@ -112,7 +119,7 @@ def test_approval_does_not_block_run_all(lab):
 def test_protocols_side_by_side(lab):
     lab.run("notebooks/10_four_protocols.ipynb")
     wires = lab.widget("side-by-side")
-    wires.get_by_label("Moment").select_option("Request 2")
+    wires.get_by_role("button", name="Request 2").press("Enter")
     expect(wires).to_contain_text("functionResponse")
     expect(wires).to_contain_text("tool_call_id")
 
@@ -123,6 +130,8 @@ def test_failures_open_in_the_stepper_and_a_batch_runs_on_a_click(lab):
     failures.get_by_label("Open").select_option("clear, needless call: Explain what a Python decorator is.")
     press(failures, "Last")
     expect(failures).to_contain_text('"decorator"')
+    press(failures, "Open another")
+    expect(failures.locator(".tc-message")).to_contain_text("Thanks, that is all")
     expect(page.get_by_alt_text("Right first replies, of 48: vague 50%")).to_be_attached()
     batch = lab.widget("batch")
     press(batch, "Send 6 requests")

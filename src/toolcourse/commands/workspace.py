@@ -36,12 +36,11 @@ def lab(folder: Path, jupyter_options: list[str]) -> int:
     init(folder)
     # `toolcourse` must be found in JupyterLab's terminal, even if this environment was never activated.
     os.environ["PATH"] = str(Path(sys.executable).parent) + os.pathsep + os.environ.get("PATH", "")
-    root = folder.resolve()
-    os.chdir(root)
     from jupyterlab.labapp import LabApp
 
     LabApp.launch_instance(
         [
+            f"--ServerApp.root_dir={folder.resolve()}",
             "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb",
             f"--LabApp.app_settings_dir={DATA / 'lab'}",  # saves widget state, so that a saved copy reopens whole
             *jupyter_options,

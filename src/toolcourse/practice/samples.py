@@ -36,9 +36,9 @@ def respond(path: str) -> Response:
     return _not_found()
 
 
-def _not_found(**more: str) -> Response:
+def _not_found(headers: dict[str, str] | None = None, **more: str) -> Response:
     note = "This is a small offline sample. What you asked for may exist on the real service."
-    return Response(404, {"message": "Not Found", **more, "sample_note": note})
+    return Response(404, {"message": "Not Found", **more, "sample_note": note}, headers or {})
 
 
 def _package(name: str, index: str) -> Response:
@@ -61,19 +61,22 @@ def _repository(name_or_id: str) -> Response:
         return Response(
             RATE_LIMITED[name_or_id], body, limit | {"x-ratelimit-remaining": "0", "x-ratelimit-used": "60"}
         )
+    limit |= {"x-ratelimit-remaining": "59", "x-ratelimit-used": "1"}
     if name_or_id == BLOCKED:
-        return Response(403, {"message": "Repository access blocked"}, limit | {"x-ratelimit-remaining": "59"})
+        return Response(403, {"message": "Repository access blocked"}, limit)
     if name_or_id in RENAMED:
         moved = f"/github/repositories/{_made_up_id(RENAMED[name_or_id])}"
-        return Response(301, {"message": "Moved Permanently", "url": moved}, {"location": moved})
+        return Response(301, {"message": "Moved Permanently", "url": moved}, limit | {"location": moved})
     for facts in catalogue()["packages"].values():
         if (repo := facts["repo"]) and name_or_id in (repo.lower(), str(_made_up_id(repo))):
             owner, name = repo.split("/")
             found = {"id": _made_up_id(repo), "name": name, "full_name": repo, "owner": {"login": owner}}
             found |= {"description": facts["summary"], "stargazers_count": made_up_stars(repo)}
             found["sample_note"] = "Offline sample. The star count and the id are made up."
-            return Response(200, found, limit | {"x-ratelimit-remaining": "59", "x-ratelimit-used": "1"})
-    return _not_found(documentation_url="https://docs.github.com/rest/repos/repos#get-a-repository", status="404")
+            return Response(200, found, limit)
+    return _not_found(
+        limit, documentation_url="https://docs.github.com/rest/repos/repos#get-a-repository", status="404"
+    )
 
 
 def _made_up_id(repo: str) -> int:

@@ -15,7 +15,7 @@ def be_the_model(messages: list[Any], tools: list[Any], execute: Callable[[str, 
     """`execute(name, arguments)` takes the learner's call as text, and returns the result as text."""
     history = [plain_message(message) for message in messages]
     request = columns(box("title", "messages") + json_block(history), box("title", "tools") + json_block(tools))
-    name = w.Dropdown(options=[function_of(tool)["name"] for tool in tools], description="Tool")
+    name = w.Text(function_of(tools[0])["name"], description="Tool")
     arguments = w.Text("{}", description="Arguments")
     answer = w.Text(description="Answer", placeholder="What you would tell the user")
     view = w.HTML()

@@ -15,9 +15,10 @@ def side_by_side(wires: Mapping[str, Mapping[str, Any]]) -> Panel:
     if not protocols:
         notice = "<p>There is nothing to compare yet. Run the cells above first.</p>"
         return Panel("Side by side", [w.HTML(notice)], notice)
-    moment = w.Dropdown(options=list(wires[protocols[0]]), description="Moment")
-    left = w.Dropdown(options=protocols, description="Compare")
-    right = w.Dropdown(options=protocols, value=protocols[-1], description="with")
+    # Buttons, because JupyterLab keeps the arrow keys from a dropdown.
+    moment = w.ToggleButtons(options=list(wires[protocols[0]]), description="Moment")
+    left = w.ToggleButtons(options=protocols, description="Compare")
+    right = w.ToggleButtons(options=protocols, value=protocols[-1], description="with")
     view = w.HTML()
 
     def draw(_: Any = None) -> None:
@@ -34,4 +35,4 @@ def side_by_side(wires: Mapping[str, Mapping[str, Any]]) -> Panel:
         + "</details>\n"
         for protocol, bodies in wires.items()
     )
-    return Panel("Side by side", [w.HBox([moment, left, right]), view], static)
+    return Panel("Side by side", [moment, left, right, view], static)

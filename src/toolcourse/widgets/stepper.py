@@ -9,7 +9,7 @@ from ..history.reading import function_of
 from .conversation import Conversation, mark
 from .diagram import Step, describe, diagram, steps_of
 from .markup import box, columns, count, esc, json_block
-from .panel import Controls, Panel
+from .panel import Controls, Panel, button
 
 MESSAGES_SHOWN = 5
 
@@ -28,8 +28,10 @@ def browse(histories: Mapping[str, Any]) -> Panel:
     stepper = Stepper(Conversation(histories[first]))
     choice = w.Dropdown(options=list(histories), description="Open")
     choice.observe(lambda change: stepper.load(Conversation(histories[change.new])), "value")
+    # JupyterLab keeps the arrow keys from a dropdown, so there is a button too.
+    onward = button("Open another", lambda: setattr(choice, "index", (choice.index + 1) % len(histories)))
     static = f"<p>The first of {len(histories)}: {esc(first)}</p>{stepper.conversation.transcript()}"
-    return Panel("History browser", [choice, stepper], static)
+    return Panel("History browser", [w.HBox([choice, onward]), stepper], static)
 
 
 class Stepper(w.VBox):
