@@ -60,7 +60,7 @@ def _assistant_problems(
             yield from _call_problems(index, function_of(call), provider)
     if needs_reasoning and not isinstance(message.get("reasoning_content"), str):
         why = "Thinking is on and tools are in use, but this assistant message has no `reasoning_content`."
-        repair = "Put the model's message back whole, as `message.to_dict()`, instead of rebuilding it."
+        repair = "Put the model's message back whole, with `model_dump(exclude_none=True)`, instead of rebuilding it."
         yield Problem(index, "dropped_reasoning", why, repair)
     if (field := _REFUSED_FIELDS.get(provider or "")) in message:
         yield Problem(

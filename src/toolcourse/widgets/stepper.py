@@ -84,7 +84,7 @@ class Stepper(w.VBox):
             if tools:
                 content += box(
                     "message",
-                    "<b>and the description of</b> "
+                    "<b>and the definition of</b> "
                     + esc(", ".join(str(function_of(t).get("name")) for t in tools), 200),
                 )
         return (
