@@ -67,7 +67,7 @@ def lessons():
     for path in sorted(ROOT.glob("notebooks/*.ipynb")):
         sources = [cell.source for cell in notebooks.code_cells(notebooks.read(path))]
         # In turns, and the best of each, because a shared machine's speed drifts.
-        pairs = [(first_cell(sources[0]), first_cell("import openai, httpx, ipywidgets")) for _ in range(5)]
+        pairs = [(first_cell(sources[0]), first_cell("import openai, httpx, ipywidgets")) for _ in range(9)]
         first, bare = map(min, zip(*pairs, strict=True))
         with kernel() as (seconds, megabytes):
             print(

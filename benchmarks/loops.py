@@ -13,6 +13,7 @@ from functools import cache
 from importlib.metadata import version
 
 import openai
+import pandas as pd
 
 from toolcourse import Tool, run
 from toolcourse.practice.server import Response, Server
@@ -21,15 +22,14 @@ from toolcourse.practice.stream import as_events
 # The peers would otherwise call home.
 os.environ.update(OPENAI_AGENTS_DISABLE_TRACING="1", PYDANTIC_AI_NO_VERSION_CHECK="1", PYDANTIC_AI_NO_BANNER="1")
 os.environ.update(LANGSMITH_TRACING="false", NO_PROXY="127.0.0.1")
-# The model's name picks the script. For each: the tool runs due, and the divisor of the time.
+# The model's name picks the script. For each: the tool runs due, the time's divisor, and the repeats.
 SCENARIOS = {
-    "rounds-20": (20, 20),
-    "rounds-200": (200, 200),
-    "reads-1": (1, 1),
-    "reads-8": (8, 1),
-    "stream-1MB": (1, 1),
+    "rounds-20": (20, 20, 31),
+    "rounds-200": (200, 200, 7),
+    "reads-1": (1, 1, 5),
+    "reads-8": (8, 1, 5),
+    "stream-1MB": (1, 1, 5),
 }
-REPEATS = 5
 ran = []
 loop = asyncio.new_event_loop()
 
@@ -130,33 +130,35 @@ def langchain(url, model, stream):
     return lambda: agent.invoke({"messages": [("user", "Go")]}, {"recursion_limit": 1000})["messages"][-1].content
 
 
-def milliseconds(build, url, scenario):
-    go, (runs, divisor), times = build(url, scenario, scenario.startswith("stream")), SCENARIOS[scenario], []
-    for _ in range(REPEATS + 1):
-        ran.clear()
-        start = time.perf_counter()
-        answer = go()
-        times.append(time.perf_counter() - start)
-        assert (answer, len(ran)) == ("Done.", runs)
-    return statistics.median(times[1:]) * 1000 / divisor
+def milliseconds(loops, url, scenario):
+    """The loops take turns, because a shared machine's speed drifts."""
+    runs, divisor, repeats = SCENARIOS[scenario]
+    ready = {name: build(url, scenario, scenario.startswith("stream")) for name, build in loops.items()}
+    times = {name: [] for name in ready}
+    for _ in range(repeats + 1):
+        for name, go in ready.items():
+            ran.clear()
+            start = time.perf_counter()
+            answer = go()
+            times[name].append(time.perf_counter() - start)
+            assert (answer, len(ran)) == ("Done.", runs)
+    return {name: statistics.median(taken[1:]) * 1000 / divisor for name, taken in times.items()}
 
 
 if __name__ == "__main__":
     addresses = multiprocessing.Queue()
     multiprocessing.Process(target=serve, args=(addresses,), daemon=True).start()
-    url = addresses.get()
-    print(f"Median ms of {REPEATS} runs after a warm-up; for rounds, ms a round")
-    print(f"{'':26}", *(f"{scenario:>11}" for scenario in SCENARIOS))
-    loops = {
+    url, loops = addresses.get(), {}
+    known = {
         "toolcourse": ours,
         "pydantic-ai-slim": pydantic_ai,
         "openai-agents": openai_agents,
         "langchain": langchain,
     }
-    for package, build in loops.items():
+    for package, build in known.items():
         try:
-            name = f"{package} {version(package)}"
+            loops[f"{package} {version(package)}"] = build
         except ImportError:
             print(f"{package} is not installed")
-            continue
-        print(f"{name:26}", *(f"{milliseconds(build, url, scenario):11.2f}" for scenario in SCENARIOS), flush=True)
+    print("Median ms after a warm-up; for rounds, ms a round")
+    print(pd.DataFrame({scenario: milliseconds(loops, url, scenario) for scenario in SCENARIOS}).round(2).to_string())
