@@ -131,7 +131,7 @@ def test_failures_open_in_the_stepper_and_a_batch_runs_on_a_click(lab):
     press(failures, "Last")
     expect(failures).to_contain_text('"decorator"')
     press(failures, "Open another")
-    expect(failures.locator(".tc-message")).to_contain_text("Thanks, that is all")
+    expect(failures.locator(".tc-message").first).to_contain_text("Thanks, that is all")
     expect(page.get_by_alt_text("Right first replies, of 48: vague 50%")).to_be_attached()
     batch = lab.widget("batch")
     press(batch, "Send 6 requests")
