@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from support import QUESTION, playing
 
 from toolcourse import Tool, diagnose, run
-from toolcourse.loop.fragments import assemble
+from toolcourse.loop.provider.fragments import assemble
 from toolcourse.practice.stream import as_events
 
 ARGUMENTS = st.dictionaries(

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from .checks.marking import check, hint
     from .course import SetupError, connect
     from .history import diagnose
-    from .loop import Tool, ToolError, run
+    from .loop import Tool, ToolError, arun, run
     from .practice.recording import recorded
     from .practice.script import scripted, tool_call
     from .widgets.quiz import self_test
@@ -17,6 +17,7 @@ __all__ = [
     "SetupError",
     "Tool",
     "ToolError",
+    "arun",
     "check",
     "connect",
     "diagnose",
@@ -33,7 +34,7 @@ _MODULES = {
     "checks.marking": ("check", "hint"),
     "course": ("SetupError", "connect"),
     "history": ("diagnose",),
-    "loop": ("Tool", "ToolError", "run"),
+    "loop": ("Tool", "ToolError", "arun", "run"),
     "practice.recording": ("recorded",),
     "practice.script": ("scripted", "tool_call"),
     "widgets.quiz": ("self_test",),

@@ -1,15 +1,30 @@
-"""The finished tool loop. This folder imports nothing else from the course, so you can copy it into a project.
+"""The finished tool loop, for Chat Completions. It imports nothing else from the course, so you can copy the folder.
 
-It needs openai, pydantic, jsonschema-rs and docstring-parser.
+    pip install openai pydantic "jsonschema[format-nongpl]" docstring-parser
+
+Read it in this order:
+
+    conversation.py   the loop: ask, answer the calls, ask again
+    answering.py      take one reply's calls through the next three
+    calls.py          mend what the model sent
+    gate.py           may this call run? `admit_write` alone decides when a write does
+    outcomes.py       what the model is told, and what the audit records
+
+None of these waits for anything. They hand out the steps in steps.py, and drivers/ carries those out, once for `run`
+and once for `arun`. tools/ and provider/ convert data, and can be left until you need them.
 """
 
 import logging
 
-from .calls import AuditRecord
-from .rounds import Result, run
-from .tool import Tool, ToolError
+from .conversation import Result
+from .drivers.awaiting import arun
+from .drivers.blocking import run
+from .drivers.threads import tool_event_loop
+from .errors import ToolError
+from .outcomes import AuditRecord
+from .tools.tool import Tool
 
-__all__ = ["AuditRecord", "Result", "Tool", "ToolError", "run"]
+__all__ = ["AuditRecord", "Result", "Tool", "ToolError", "arun", "run", "tool_event_loop"]
 
 # Without a handler, Python would print a tool's traceback, secrets and all, to the screen.
 logging.getLogger(__name__).addHandler(logging.NullHandler())

@@ -1,39 +1,53 @@
-"""Remember which writes a conversation has made, so that none is made twice."""
+"""What makes two writes the same, and which writes a conversation has made."""
 
 import contextlib
 import json
+from dataclasses import dataclass
 from typing import Any
 
-from .tool import Tool, ToolError
-from .values import parse_arguments
+from .history import Answered
+from .outcomes import changed_nothing
+from .tools.tool import Tool
+from .tools.values import as_json_value
 
 
-class WriteLedger:
-    """Starts from the writes in the history, so that a conversation can be resumed."""
-
-    def __init__(self, tools: dict[str, Tool], history: list[dict[str, Any]]) -> None:
-        self.results: dict[tuple[str, str], str] = {}
-        asked: dict[Any, dict[str, Any]] = {}
-        for message in history:
-            asked |= {call.get("id"): call.get("function") or {} for call in message.get("tool_calls") or []}
-            function = asked.pop(message.get("tool_call_id"), {}) if message.get("role") == "tool" else {}
-            tool = tools.get(function.get("name", ""))
-            if tool and tool.writes and _may_have_run(message.get("content")):
-                with contextlib.suppress(ToolError):  # a call that fails these checks never ran
-                    arguments = parse_arguments(function.get("arguments"))
-                    self.results.setdefault(self.key(tool, arguments), message["content"])
-
-    @staticmethod
-    def key(tool: Tool, arguments: dict[str, Any]) -> tuple[str, str]:
-        keywords = tool.check(arguments)  # with defaults filled in, so that leaving one out is the same write
-        key = tool.key(arguments) if tool.key else keywords
-        return tool.name, json.dumps(key, sort_keys=True, default=repr)
+@dataclass(frozen=True)
+class Identity:
+    tool: str
+    what: str  # the business key, or else the arguments
+    turn: int | None  # the user message being answered; None for a key, which holds in the whole history
 
 
-def _may_have_run(content: Any) -> bool:
-    try:
-        result = json.loads(content)
-    except (ValueError, TypeError):
-        return True
-    refused = isinstance(result, dict) and result.keys() == {"error", "category"}
-    return not refused or result["category"] == "outcome_unknown"
+@dataclass(frozen=True)
+class Write:
+    identity: Identity
+    result: str
+
+
+def identify(tool: Tool, arguments: dict[str, Any], turn: int) -> Identity:
+    arguments = tool.with_defaults(arguments)
+    key = tool.key(arguments) if tool.key else None
+    if key is not None:
+        return Identity(tool.name, _one_spelling(as_json_value(key)), turn=None)
+    return Identity(tool.name, _one_spelling(arguments), turn)
+
+
+def _one_spelling(value: Any) -> str:
+    """The same text whatever the order of the fields, and for 10 as for 10.0."""
+
+    def number(text: str) -> int | float:
+        return int(float(text)) if float(text).is_integer() else float(text)
+
+    return json.dumps(json.loads(json.dumps(value), parse_float=number), sort_keys=True)
+
+
+def writes_in(answered: list[Answered], tools: dict[str, Tool]) -> list[Write]:
+    """The writes in a history that took effect, or may have, oldest first."""
+    writes: dict[Identity, Write] = {}
+    for call, result, turn in answered:
+        tool = tools.get(call.name)
+        if tool and tool.writes and not call.fault and not changed_nothing(result):
+            with contextlib.suppress(Exception):  # `key` may not fit a call to an older version of the tool
+                identity = identify(tool, call.arguments, turn)
+                writes.setdefault(identity, Write(identity, result))  # any later one was a repeat
+    return list(writes.values())

@@ -1,0 +1,1 @@
+"""All of the waiting, and none of the rules."""

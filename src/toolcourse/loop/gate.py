@@ -1,0 +1,62 @@
+"""May this call run? Every call must pass `admit`, and a write must then pass `admit_write`."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .calls import Call
+from .errors import ToolError
+from .outcomes import AuditRecord, refusal, repeat
+from .tools.tool import Tool
+from .writes import Identity, Write, identify
+
+OUT_OF_TIME = ToolError("Not run: the time for this conversation is up.", "deadline")
+BUSY = ToolError("Not run: an earlier write has not ended.", "busy")
+NOT_APPROVED = ToolError("Not run: this action needs approval, and it was not given.", "permission_denied")
+
+
+@dataclass(frozen=True)
+class Job:
+    """A call to a known tool, with valid arguments."""
+
+    call: Call
+    tool: Tool
+    keywords: dict[str, Any]  # to call the function with
+    identity: Identity | None  # what makes two writes the same; None for a read
+
+
+def admit(call: Call, tools: dict[str, Tool], turn: int) -> Job | AuditRecord:
+    """The job that a call asks for, or the record of why there is none."""
+    if call.name not in tools:
+        why = f"There is no such tool. The tools are: {', '.join(tools) or 'none'}."
+        return refusal(call, ToolError(why, "unknown_tool"))
+    if call.fault:
+        return refusal(call, ToolError(call.fault, "invalid_arguments"))
+    tool = tools[call.name]
+    try:
+        keywords = tool.check(copy.deepcopy(call.arguments))  # a copy, so that the function can't change the audit
+        identity = identify(tool, call.arguments, turn) if tool.writes else None
+    except Exception as error:  # bad arguments, or a bug in the tool's `key` or in a validator
+        return refusal(call, error, cause=error)
+    return Job(call, tool, keywords, identity)
+
+
+def admit_write(
+    job: Job, earlier: list[Write], *, approved: bool | None, busy: bool, out_of_time: bool
+) -> Literal["run", "ask"] | AuditRecord:
+    """A write runs if it is new, no other is running, there is time left, and it is approved.
+
+    `earlier` holds the writes that took effect, or may have. `approved` is None while nobody has been asked.
+    """
+    for write in earlier:
+        if write.identity == job.identity:
+            return repeat(job.call, write.result, is_latest=write is earlier[-1])
+    if busy:
+        return refusal(job.call, BUSY)
+    if out_of_time:
+        return refusal(job.call, OUT_OF_TIME)
+    if approved is None:
+        return "ask"
+    if not approved:
+        return refusal(job.call, NOT_APPROVED)
+    return "run"
