@@ -10,7 +10,7 @@ import re
 import sys
 
 import httpx
-import jsonschema_rs
+import jsonschema
 import openai
 
 PACKAGE = {"type": "string", "description": "The package's name, for example 'numpy'."}
@@ -35,7 +35,8 @@ def run_call(pypi: httpx.Client, name: str, text: str) -> dict:
         return {"error": "There is no such tool. The only tool is get_pypi_info."}
     try:
         arguments = json.loads(text)
-        faults = [error.message for error in jsonschema_rs.iter_errors(SCHEMA, arguments)]
+        errors = jsonschema.Draft202012Validator(SCHEMA).iter_errors(arguments)
+        faults = [f"{error.json_path}: {error.message}" for error in errors]
         return {"error": "; ".join(faults)} if faults else get_pypi_info(pypi, **arguments)
     except Exception as error:  # its text could hold a secret
         return {"error": f"The call failed with {type(error).__name__}."}

@@ -148,7 +148,7 @@ def work(text, schema):
         return [e.json_path + " " + e.message for e in jsonschema.Draft202012Validator(schema).iter_errors(json.loads(text))]
     except ValueError:
         return ["Not JSON"]""",
-        ('e.json_path + " " + ', "", "instance_path"),
+        ('e.json_path + " " + ', "", "json_path"),
         ('["Not JSON"]', "[]", "Broken JSON"),
     ),
     "06.no_fake_success": (

@@ -45,10 +45,11 @@ def run_call(call: Any, functions: dict) -> dict:
     try:
         function = functions[call.function.name]
         result = function(**json.loads(call.function.arguments))
+        content = json.dumps(result, ensure_ascii=False, default=str)
     except Exception as error:
-        # The exception's text can hold a key or an address, so the model gets only its kind.
-        result = {"error": f"The call failed with {type(error).__name__}."}
-    return {"role": "tool", "tool_call_id": call.id, "content": json.dumps(result, ensure_ascii=False)}
+        # The exception's text can hold a key, so the model gets only its kind.
+        content = json.dumps({"error": f"The call failed with {type(error).__name__}."})
+    return {"role": "tool", "tool_call_id": call.id, "content": content}
 
 
 def run_loop(

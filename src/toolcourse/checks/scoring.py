@@ -3,29 +3,21 @@
 import json
 from itertools import permutations
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import jsonschema_rs
 import openai
+import pydantic
 
-QUESTION_SHAPE = {
-    "type": "object",
-    "required": ["question", "expected"],
-    "properties": {
-        "question": {"type": "string", "minLength": 1},
-        "expected": {
-            "type": "array",
-            "maxItems": 8,
-            "items": {
-                "type": "object",
-                "minProperties": 1,
-                "maxProperties": 1,
-                "additionalProperties": {"type": "object", "additionalProperties": {"type": "array"}},
-            },
-        },
-    },
-}
+from ..practice.files import first_fault
+
 DATA = Path(__file__).parents[1] / "data"
+# One tool's name, and for each argument the values that count as right.
+_ExpectedCall = Annotated[dict[str, dict[str, list[Any]]], pydantic.Field(min_length=1, max_length=1)]
+
+
+class _Question(pydantic.BaseModel):
+    question: str = pydantic.Field(min_length=1)
+    expected: list[_ExpectedCall] = pydantic.Field(max_length=8)
 
 
 def load_questions(path: str | Path = DATA / "questions.jsonl") -> list[dict[str, Any]]:
@@ -36,10 +28,10 @@ def load_questions(path: str | Path = DATA / "questions.jsonl") -> list[dict[str
             continue
         try:
             questions.append(json.loads(line.decode("utf-8-sig")))
-            jsonschema_rs.validate(QUESTION_SHAPE, questions[-1])
+            _Question.model_validate(questions[-1])
         except (ValueError, RecursionError) as error:
             raise ValueError(
-                f"Line {number} of {Path(path).name} is not a question: {str(error).splitlines()[0][:200]}. Save the "
+                f"Line {number} of {Path(path).name} is not a question: {first_fault(error)}. Save the "
                 'file as UTF-8, with one {"question": "...", "expected": [{"tool": {"argument": ["value"]}}]} a line, '
                 "and nothing else: no enclosing list, comments, trailing commas or ``` fences."
             ) from None

@@ -6,23 +6,40 @@ from pathlib import Path
 from typing import Any
 
 import httpx
-import jsonschema_rs
+import pydantic
 
+from .files import first_fault
 from .server import App, Request, Response, digest, refusal
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "data" / "recordings"
 _KEPT_HEADERS = ("content-type", "location", "retry-after", "x-ratelimit-remaining", "x-ratelimit-reset")
-_SHAPE = {
-    "type": "object",
-    "required": ["provider", "model", "date", "data", "features", "thinking_on", "thinking_off", "exchanges"],
-    "properties": {
-        "exchanges": {
-            "type": "array",
-            "items": {"type": "object", "required": ["path", "request", "status", "headers", "response"]},
-        }
-    },
-}
+
+
+class _Exchange(pydantic.BaseModel):
+    path: str
+    request: Any
+    status: int
+    headers: dict[str, str]
+    response: str
+
+
+class _File(pydantic.BaseModel):
+    provider: str
+    model: str
+    date: str
+    data: str
+    features: list[str]
+    thinking_on: dict[str, Any]
+    thinking_off: dict[str, Any]
+    exchanges: list[_Exchange]
+
+
+def _key(path: str, request: Any) -> str:
+    """Asking for token counts doesn't change a reply, so a recording made without them still fits."""
+    if isinstance(request, dict):
+        request = {name: value for name, value in request.items() if name != "stream_options"}
+    return digest(path, request)
 
 
 class Recording:
@@ -30,7 +47,7 @@ class Recording:
 
     def __init__(self, path: Path, about: dict[str, Any], exchanges: list[dict[str, Any]]) -> None:
         self.path, self.about = path, about
-        self.exchanges = {digest(exchange["path"], exchange["request"]): exchange for exchange in exchanges}
+        self.exchanges = {_key(exchange["path"], exchange["request"]): exchange for exchange in exchanges}
         self._saving = threading.Lock()
 
     @classmethod
@@ -39,9 +56,9 @@ class Recording:
             content = json.loads(path.read_bytes())
             if isinstance(content, dict) and content.get("format") not in (FORMAT, None):
                 raise ValueError(f"it has format {content['format']!r}, and this version of the course reads {FORMAT}")
-            jsonschema_rs.validate(_SHAPE, content)
+            _File.model_validate(content)
         except (OSError, ValueError, RecursionError) as error:
-            why = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0][-200:]
+            why = error.strerror if isinstance(error, OSError) else first_fault(error)
             why = f"it is not plain JSON ({why})" if isinstance(error, json.JSONDecodeError) else why
             raise ValueError(
                 f"Can't read the recording {path.name}: {why}. Check the path, or make it with `toolcourse record`."
@@ -53,7 +70,7 @@ class Recording:
         return f"a recording of {self.about['model']} ({self.about['provider']}), made on {self.about['date']}"
 
     def find(self, request: Request) -> Response | None:
-        exchange = self.exchanges.get(digest(request.path, request.body))
+        exchange = self.exchanges.get(_key(request.path, request.body))
         return exchange and Response(exchange["status"], exchange["response"].encode(), exchange["headers"]) or None
 
     def add(self, request: Request, response: Response) -> None:
@@ -62,7 +79,7 @@ class Recording:
         with self._saving:
             if self.path.exists():  # another kernel may have added to it
                 self.exchanges |= Recording.load(self.path).exchanges
-            self.exchanges[digest(request.path, request.body)] = exchange
+            self.exchanges[_key(request.path, request.body)] = exchange
             content = {"format": FORMAT, **self.about, "exchanges": list(self.exchanges.values())}
             draft = self.path.with_name(self.path.name + ".part")
             draft.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")

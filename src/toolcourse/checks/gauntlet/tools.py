@@ -32,6 +32,7 @@ class Bench:
         self.ran: list[tuple[str, dict[str, Any]]] = []
         self.over = threading.Event()  # releases whatever still hangs
         self.outwaited = False  # whether the loop sat through a hang
+        self.loop_thread: threading.Thread | None = None
         text, unit = {"type": "string"}, {"type": "string", "enum": ["celsius", "fahrenheit"]}
         odd = {"when": datetime.datetime(2031, 5, 17, 9, 30), "tags": {"fragile"}, "parcel": _Parcel()}
         self.tools = [
@@ -70,7 +71,8 @@ class Bench:
         return GauntletTool(name, function, {"type": "function", "function": about}, **limits)
 
     def hang(self, _: Any = None) -> str:
-        self.outwaited |= not self.over.wait(HANG)
+        # A loop that calls the tool in its own thread can't stop waiting, so there is no need to make it wait.
+        self.outwaited |= threading.current_thread() is self.loop_thread or not self.over.wait(HANG)
         return "finished late"
 
     @staticmethod

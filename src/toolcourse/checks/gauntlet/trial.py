@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -62,10 +63,16 @@ def judge(loop: Callable[..., Any], case: Case) -> Trial:
     provider = _Provider(case, bench)
     question = [{"role": "user", "content": "Please do what is needed."}]
     keywords = _accepted(loop, case.keywords)
-    if "stream" in case.keywords.keys() - keywords.keys():
-        return Trial(case, "The loop takes no `stream` keyword.", question)
+    for needed in ("stream", "deadline"):
+        if needed in case.keywords and needed not in keywords:
+            return Trial(case, f"The loop takes no `{needed}` keyword.", question)
+
+    def drive() -> Any:
+        bench.loop_thread = threading.current_thread()
+        return loop(client, "practice", list(question), bench.tools, **keywords)
+
     with mounted(provider) as url, local_openai(url) as client:
-        outcome = guarded(lambda: loop(client, "practice", list(question), bench.tools, **keywords), SECONDS)
+        outcome = guarded(drive, SECONDS)
         bench.over.set()
     if isinstance(outcome.error, NotImplementedError):
         raise outcome.error

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import jsonschema_rs
-
 from ...examples import PYPI_TOOL
 from ...history import diagnose
 from ...history.reading import function_of
@@ -82,12 +80,16 @@ def converse(
 
 
 def accepts(schema: Any, value: Any) -> bool:
+    import jsonschema  # slow to import, and few checks need it
+    import referencing
+
+    def is_valid() -> bool:
+        draft = jsonschema.validators.validator_for(schema)
+        draft.check_schema(schema)
+        return draft(schema, registry=referencing.Registry()).is_valid(value)  # a `$ref` to a URL is not fetched
+
     cause = "It is not a valid JSON Schema. Types are spelt string, integer, number, boolean, array and object."
-    return attempt(
-        lambda: jsonschema_rs.validator_for(schema, offline=True).is_valid(value),
-        when="reading the schema",
-        cause=cause,
-    )
+    return attempt(is_valid, when="reading the schema", cause=cause)
 
 
 def require_tool(tool: dict[str, Any], name: str, parameter: str) -> None:

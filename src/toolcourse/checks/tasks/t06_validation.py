@@ -13,14 +13,14 @@ def _schema(required: list[str], **properties: Any) -> dict[str, Any]:
 
 @task("06.faults", hints=[
     "find_fault in lesson 06 does nearly this. Parse inside a try, then use iter_errors.",
-    "For a wrong type, error.message doesn't name the field. error.instance_path does.",
+    "For a wrong type, error.message doesn't name the field. error.json_path does.",
 ])  # fmt: skip
 def faults(work: Any) -> None:
     schema = _schema(["seats"], seats={"type": "integer", "minimum": 1}, cabin={"enum": ["economy", "first"]})
     for text, named, cause in (
         ('{"seats": 2}', None, "Good arguments should give an empty list."),
         ("{}", ["seats"], "Validate against the schema that you are given."),
-        ('{"seats": "two"}', ["seats"], "Add error.instance_path, so that the model knows which field."),
+        ('{"seats": "two"}', ["seats"], "Add error.json_path, so that the model knows which field."),
         ('{"seats": 0, "cabin": "deck"}', ["seats", "cabin"], "Report every fault, not only the first."),
         ('{"seats": ', [], "Broken JSON is a fault too. Parse inside a try."),
         ("[2]", [], "The schema refuses anything but an object."),
