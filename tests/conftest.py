@@ -1,8 +1,9 @@
 import os
+from functools import partial
 
 import pytest
 from hypothesis import settings
-from support import ROOT
+from support import DRIVERS, ROOT, talk_through
 
 from toolcourse.course import open_course
 from toolcourse.settings import Settings
@@ -19,6 +20,17 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def course():
     return open_course(Settings())
+
+
+@pytest.fixture(scope="session", params=DRIVERS)
+def driver(request):
+    """`run`, and then `arun`."""
+    return DRIVERS[request.param]
+
+
+@pytest.fixture(scope="session")
+def talk(driver):
+    return partial(talk_through, driver)
 
 
 @pytest.fixture

@@ -1,9 +1,14 @@
+import asyncio
 import json
+import ssl
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import openai
+
+from toolcourse import arun, diagnose, run
 from toolcourse.commands import notebooks
 from toolcourse.practice.script import play
 from toolcourse.practice.server import local_openai, mounted
@@ -35,6 +40,39 @@ def playing(*replies):
     with mounted(app) as url, local_openai(url) as client:
         client.sent = sent
         yield client
+
+
+def async_twin(client):
+    http = openai.DefaultAsyncHttpxClient(trust_env=False, verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    return openai.AsyncOpenAI(
+        api_key=client.api_key, base_url=client.base_url, http_client=http, max_retries=client.max_retries
+    )
+
+
+def through_arun(client, *arguments, **keywords):
+    """`arun`, called as `run` is."""
+
+    async def main():
+        async with async_twin(client) as twin:
+            return await arun(twin, *arguments, **keywords)
+
+    return asyncio.run(main())
+
+
+DRIVERS = {"run": run, "arun": through_arun}
+
+
+def talk_through(driver, tools, *replies, messages=QUESTION, **keywords):
+    """The result of a scripted conversation, with the `.outcomes` of its calls and the requests that it `.sent`."""
+    with playing(*replies) as client:
+        result = driver(client, "m", messages, tools, **keywords)
+    assert result.pending or not diagnose(result.messages, "ollama")
+    result.outcomes, result.sent = [record.outcome for record in result.audit], client.sent
+    return result
+
+
+def yes(name, arguments):
+    return True
 
 
 def toolcourse(*arguments, python=sys.executable, **options):

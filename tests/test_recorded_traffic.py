@@ -1,10 +1,11 @@
 """Real providers' traffic, replayed over loopback through the real SDK."""
 
 import json
+import re
 
 from support import LESSONS, QUESTION, playing, run_in_process
 
-from toolcourse import Tool, diagnose, run
+from toolcourse import Tool, diagnose
 from toolcourse.practice.provider import practice_app
 from toolcourse.practice.server import Request, Response
 from toolcourse.practice.stream import EVENT_STREAM
@@ -40,7 +41,7 @@ def expected_of(exchange):
     return "answered", [(name, json.loads(text or "{}") or {}) for name, text in calls.values()]
 
 
-def test_every_chat_reply_gives_the_right_calls_or_the_right_refusal(recordings):
+def test_every_chat_reply_gives_the_right_calls_or_the_right_refusal(recordings, driver):
     for name, _, exchange in exchanges(recordings, "chat"):
         stop, calls = expected_of(exchange)
         offered = [tool["function"] for tool in (exchange["request"] or {}).get("tools", [])]
@@ -53,12 +54,15 @@ def test_every_chat_reply_gives_the_right_calls_or_the_right_refusal(recordings)
             else Response(exchange["status"], exchange["response"])
         )
         with playing(reply) as client:
-            result = run(client, "m", QUESTION, tools, stream=streamed)
+            result = driver(client, "m", QUESTION, tools, stream=streamed)
         assert (result.stop, [(record.name, record.arguments) for record in result.audit if record.ran]) == (
             stop,
             calls,
         ), name
         assert not diagnose(result.messages, "ollama"), name
+        if stop == "cut_off":  # the only request, so the provider's own count is the whole
+            totals = re.findall(r'"total_tokens": ?(\d+)', exchange.get("sse") or json.dumps(exchange["response"]))
+            assert (result.usage and result.usage.total_tokens) == (int(totals[-1]) if totals else None), name
 
 
 def test_no_false_alarm_on_what_a_provider_accepted(recordings):

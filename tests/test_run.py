@@ -1,133 +1,33 @@
-import _thread
-import asyncio
+"""Requests, replies and limits. `talk` and `driver` run each test through `run` and through `arun`."""
+
 import copy
-import datetime
 import json
 import shutil
 import subprocess
 import sys
 import threading
-from typing import Literal
+import time
 
+import openai
+import pydantic
 import pytest
-from support import QUESTION, ROOT, playing
+from support import QUESTION, ROOT, async_twin, playing, through_arun
 
-from toolcourse import Tool, ToolError, diagnose, run, tool_call
-from toolcourse.checks.gauntlet import CASES, gauntlet, judge
-from toolcourse.checks.gauntlet.cases import call
-from toolcourse.practice.server import refusal
+from toolcourse import Tool, run, tool_call
+from toolcourse.checks.gauntlet.cases import call, opening, piece
+from toolcourse.examples import PYPI_TOOL, pypi_lookup
+from toolcourse.practice.recording import Recording
+from toolcourse.practice.script import play
+from toolcourse.practice.server import Response, local_http, local_openai, mounted, refusal
+from toolcourse.practice.stream import as_events
 
-
-def yes(name, arguments):
-    return True
-
-
-def outcomes(tools, *replies, messages=QUESTION, **keywords):
-    with playing(*replies) as client:
-        result = run(client, "m", messages, tools, **keywords)
-    assert not diagnose(result.messages, "ollama")
-    return result, [record.outcome for record in result.audit]
+F, ASK_F = Tool(lambda city="nowhere": city, name="f"), tool_call("f", {})
 
 
-@pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_run_passes_the_gauntlet(case, stream):
-    def loop(*arguments, **keywords):
-        # Whole replies are also sent as streams, except those that only make sense whole.
-        return run(*arguments, **{"stream": stream and "status 200" not in case.name} | keywords)
-
-    assert judge(loop, case).fault is None
-
-
-def test_the_gauntlet_survives_any_loop(monkeypatch):
-    def spins(client, model, messages, tools):
-        while True:
-            pass
-
-    def never_stops(client, model, messages, tools):
-        while True:
-            client.chat.completions.create(model=model, messages=messages)
-
-    assert "30 requests" in judge(never_stops, CASES[0]).fault
-    assert "SystemExit" in judge(lambda *_: sys.exit(), CASES[0]).fault
-    assert len(gauntlet(lambda *_: "[scripted] That is everything.").failures) >= len(CASES) - 1
-    monkeypatch.setattr("toolcourse.checks.gauntlet.trial.SECONDS", 0.1)
-    card = gauntlet(spins)
-    assert len(card.failures) == len(CASES) and "Not tried" in card.failures[-1].fault
-
-
-def test_a_signature_becomes_a_schema_and_converts_its_arguments():
-    async def plan(day: datetime.date, size: Literal["s", "m"] = "s", json: int | None = None):
-        """Plan a day.
-
-        Args:
-            day: Which one.
-        """
-        await asyncio.sleep(0)
-        return day.year
-
-    function = Tool(plan).schema["function"]
-    assert function["description"] == "Plan a day." and function["parameters"]["required"] == ["day"]
-    assert function["parameters"]["properties"]["day"]["description"] == "Which one."
-    result, seen = outcomes([plan], [tool_call("plan", {"day": day}) for day in ("2027-03-01", "soon")])
-    assert seen == ["ok", "invalid_arguments"] and result.audit[0].result == "2027"
-
-
-def test_a_hand_written_schema_refuses_undeclared_fields_unless_it_says_otherwise():
-    for extra, outcome in (({}, "invalid_arguments"), ({"additionalProperties": True}, "ok")):
-        tool = Tool(lambda **_: 1, name="f", parameters={"type": "object", "properties": {}} | extra)
-        assert outcomes([tool], tool_call("f", {"x": 1}))[1] == [outcome]
-
-
-def test_reads_overlap_and_writes_run_alone_in_order():
-    together, log = threading.Barrier(8, timeout=10), []
-
-    def read(n: int):
-        together.wait()
-        log.append("read")
-
-    def write(n: int):
-        log.append(n)
-
-    asks = [*(tool_call("read", {"n": n}) for n in range(8)), *(tool_call("write", {"n": n}) for n in (2, 1, 3))]
-    assert outcomes([read, Tool(write, writes=True)], asks, approve=yes)[1] == ["ok"] * 11
-    assert log == ["read"] * 8 + [2, 1, 3]
-
-
-def test_a_write_runs_once_across_runs_and_by_its_key():
-    ran = []
-
-    def pay(to: str, note: str = ""):
-        ran.append(to)
-
-    plain, keyed = Tool(pay, writes=True), Tool(pay, writes=True, key=lambda arguments: arguments["to"])
-    denied, _ = outcomes([plain], tool_call("pay", {"to": "a"}))
-    first, seen = outcomes([plain], tool_call("pay", {"to": "a"}), messages=denied.messages, approve=yes)
-    assert seen == ["ok"]
-    for tool, note, outcome in ((plain, "", "repeat"), (keyed, "x", "repeat"), (plain, "x", "ok")):
-        asked = tool_call("pay", {"note": note, "to": "a"})
-        assert outcomes([tool], asked, messages=first.messages, approve=yes)[1] == [outcome]
-    assert ran == ["a", "a"]
-
-
-@pytest.mark.parametrize("approve", [None, lambda *_: "no", lambda *_: 1 / 0])
-def test_only_true_approves(approve):
-    result, _ = outcomes([Tool(lambda: 1, name="pay", writes=True)], tool_call("pay", {}), approve=approve)
-    assert (result.audit[0].ran, result.audit[0].outcome) == (False, "permission_denied")
-
-
-def test_after_a_write_of_unknown_outcome():
-    release = threading.Event()
-
-    def pay(n: int):
-        if n == 1:
-            raise ToolError("Declined.")
-        return release.wait(10) if n == 2 else 1 / 0
-
-    asks = [call("pay", json.dumps({"n": n}), str(i)) for i, n in enumerate((1, 1, 3, 3, 2, 2, 4))]
-    _, seen = outcomes([Tool(pay, writes=True, timeout=0.5)], asks, approve=yes)
-    release.set()
-    assert seen == ["tool_error", "tool_error", "outcome_unknown", "repeat", "outcome_unknown", "repeat", "busy"]
+def counted(message, total=None):
+    choice = {"message": message, "finish_reason": "stop"}
+    usage = total and {"prompt_tokens": total - 1, "completion_tokens": 1, "total_tokens": total}
+    return Response(200, {"choices": [choice], "usage": usage})
 
 
 @pytest.mark.parametrize(
@@ -142,60 +42,223 @@ def test_after_a_write_of_unknown_outcome():
     ],
     ids=["long", "deep", "very deep", "nan", "infinite", "half a character"],
 )
-def test_outsize_and_unsound_arguments_are_refused(arguments):
-    assert outcomes([Tool(lambda **_: 1, name="f", parameters={})], call("f", arguments))[1] == ["invalid_arguments"]
+def test_outsize_and_unsound_arguments_are_refused(talk, arguments):
+    assert talk([Tool(lambda **_: 1, name="f", parameters={})], call("f", arguments)).outcomes == ["invalid_arguments"]
 
 
-def test_a_secret_goes_to_the_log_alone(caplog):
-    def leak():
-        raise OSError("sk-123")
+@pytest.mark.parametrize(
+    "deltas",
+    [
+        [opening("a", "{}", "f", index=0), piece('{"city": ', index=0), piece('"Oslo"}', index=0)],
+        [opening("a", "{}", "f", index=0), opening("a", '{"city": "Oslo"}', "f", index=0)],
+        [opening("a", "{}", "f"), piece('{"city": "Oslo"}', "f")],
+        [opening("a", {}, "f", index=0), piece('{"city": "Oslo"}', index=0)],
+        [opening("a", "", "f", index=0), piece('{"city": ', id="b", index=0), piece('"Oslo"}', id="c", index=0)],
+        [opening("a", '{"city": ', "f"), piece('"Oslo"}', id="b")],
+        [opening(n, text, "f", index=0) for n, text in zip("abc", ["", '{"city": ', '"Oslo"}'], strict=True)],
+        [opening(n, text, "f", index=0) for n, text in zip("abc", ["{}", '{"city": ', '"Oslo"}'], strict=True)],
+        [piece("", id="a", index=0), piece('{"city": "Oslo"}', "f", index=0)],
+    ],
+)
+def test_odd_fragments_make_one_call_with_the_models_arguments(talk, deltas):
+    result = talk([F], as_events(deltas, "tool_calls"), stream=True)
+    assert [(record.id, record.result) for record in result.audit] == [("a", "Oslo")]
 
-    result, _ = outcomes([leak], tool_call("leak", {}))
-    assert "sk-123" in caplog.text and "sk-123" not in str(result.messages) + str(result.audit)
+
+def test_two_whole_calls_at_one_index_stay_two(talk):
+    deltas = [opening("a", "{}", "f", index=0), opening("b", '{"city": "Oslo"}', "f", index=0)]
+    result = talk([F], as_events(deltas, "tool_calls"), stream=True)
+    assert [record.result for record in result.audit] == ["nowhere", "Oslo"]
 
 
-def test_a_provider_error_keeps_the_record_and_the_callers_list():
+@pytest.mark.parametrize(
+    "text",
+    [
+        "One moment. <tool_call>{}",
+        "<|tool_calls_section_begin|><|tool_call_begin|>functions.f:0",
+        "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function",
+        "<｜DSML｜function_calls>",
+        "[TOOL_CALLS]f[ARGS]{}",
+        '<|python_tag|>{"name": "f"}',
+        "<function=f>{}</function>",
+        "<|channel|>commentary to=functions.f <|constrain|>json",
+        "<minimax:tool_call>",
+        "<|tool_call>call:f{}<tool_call|>",
+        "<|START_ACTION|>[]",
+        '<function_calls><invoke name="f">',
+        "```tool_code\nf()\n```",
+        "```xml\n<tool_call>{}</tool_call>\n```",
+        '{"name": "f", "parameters": {"city": "Oslo"}}',
+        '```json\n[{"name": "f", "arguments": {}}]\n```',
+        '[f(city="Oslo")]',
+    ],
+)
+def test_a_call_in_the_text_is_not_an_answer(talk, text):
+    result = talk([F], {"content": text})
+    assert (result.stop, result.answer) == ("call_in_text", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Qwen writes `<tool_call>`.",
+        "Like this:\n```\n<tool_call>{}</tool_call>\n```\nSee?",
+        '{"name": "Ada", "arguments": ["for", "against"]}',
+        "[note(s)]",
+        "[1, 2]",
+    ],
+)
+def test_an_answer_that_only_looks_like_a_call_is_an_answer(talk, text):
+    assert talk([F], {"content": text}).answer == text
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_on_text_gets_the_text_in_the_callers_thread(talk, stream):
+    pieces, threads = [], set()
+
+    def on_text(piece):
+        pieces.append(piece)
+        threads.add(threading.current_thread())
+
+    reply = {"content": "A rather long answer.", "reasoning_content": "Hidden."}
+    result = talk([F], ASK_F, reply, stream=stream, on_text=on_text)
+    assert "".join(pieces) == result.answer == reply["content"]
+    assert (len(pieces) > 1, threads) == (stream, {threading.current_thread()})
+
+
+def test_usage_is_summed_and_none_where_nothing_is_reported(talk):
+    asks, answers = {"tool_calls": [ASK_F]}, {"content": "Done."}
+    usage = talk([F], counted(asks, 10), counted(asks), counted(answers, 30)).usage
+    assert (usage.prompt_tokens, usage.completion_tokens, usage.total_tokens) == (38, 2, 40)
+    assert talk([F], counted(answers)).usage is None
+    assert talk([F], ASK_F, stream=True).usage == talk([F], ASK_F).usage is not None
+
+
+@pytest.mark.parametrize(("budget", "requests"), [(0, 0), (10, 1), (11, 2), (20, 2)])
+def test_no_request_is_sent_once_the_budget_is_used(talk, budget, requests):
+    result = talk([F], *[counted({"tool_calls": [ASK_F]}, 10)] * 9, token_budget=budget)
+    assert (result.stop, len(result.sent)) == ("token_budget", requests)
+
+
+def test_a_budget_holds_without_counts_and_never_hides_an_answer(talk):
+    result = talk([F], *[counted({"tool_calls": [ASK_F]})] * 9, token_budget=300)
+    assert result.stop == "token_budget" and 1 < len(result.sent) < 5
+    assert talk([F], counted({"content": "Yes."}, 99), token_budget=5).answer == "Yes."
+
+
+def test_a_provider_error_keeps_the_record_and_the_callers_list(talk):
     messages = copy.deepcopy(QUESTION)
-    result, seen = outcomes([Tool(lambda: 1, name="f")], tool_call("f", {}), refusal(500, "down"), messages=messages)
-    assert (result.stop, result.answer, result.error.status_code, seen) == ("provider_error", None, 500, ["ok"])
-    assert messages == QUESTION and len(result.messages) == 3
+    result = talk([F], ASK_F, refusal(500, "down"), messages=messages)
+    assert (result.stop, result.answer, result.error.status_code) == ("provider_error", None, 500)
+    assert result.outcomes == ["ok"] and messages == QUESTION and len(result.messages) == 3
 
 
-def test_keywords_mean_what_they_do_in_create():
-    with playing() as client:
-        run(
-            client, "m", QUESTION, [], temperature=0, extra_body={"thinking": {}}, extra_headers={"X-A": "1"}, timeout=5
-        )
-        with pytest.raises(TypeError, match="extra_body"):
-            run(client, "m", QUESTION, [], thinking={})
-    assert client.sent == [{"model": "m", "messages": QUESTION, "stream": False, "temperature": 0, "thinking": {}}]
+@pytest.mark.parametrize(("status", "failures", "stop", "requests"), [
+    (429, 2, "answered", 3), (503, 3, "provider_error", 3), (400, 1, "provider_error", 1),
+])  # fmt: skip
+def test_passing_faults_are_retried_as_the_client_allows(driver, status, failures, stop, requests):
+    with playing(*[Response(status, {}, {"retry-after": "0"})] * failures) as client:
+        result = driver(client.with_options(max_retries=2), "m", QUESTION, [])
+    assert (result.stop, len(client.sent), result.error is None) == (stop, requests, stop == "answered")
 
 
-def test_a_forced_choice_holds_for_one_round_and_strict_is_passed_on():
-    with playing(tool_call("f", {})) as client:
-        run(client, "m", QUESTION, [Tool(lambda: 1, name="f", strict=True)], tool_choice="required")
-    assert [request["tool_choice"] for request in client.sent] == ["required", "auto"]
-    assert client.sent[0]["tools"][0]["function"]["strict"] is True
+def test_no_retry_starts_after_the_deadline(driver):
+    with playing(*[Response(503, {}, {"retry-after": "0.6"})] * 3) as client:
+        result = driver(client.with_options(max_retries=2), "m", QUESTION, [], deadline=0.4)
+        time.sleep(0.5)
+    assert (result.stop, len(client.sent)) == ("deadline", 1)
 
 
-def test_call_markup_is_not_an_answer_unless_it_is_quoted():
-    for text, stop in (("One moment. <tool_call>{}", "call_in_text"), ("Qwen writes `<tool_call>`.", "answered")):
-        assert outcomes([], {"content": text})[0].stop == stop
+def test_nothing_starts_once_the_deadline_has_passed_in_approve(talk):
+    pay = Tool(lambda n: 1, name="pay", writes=True)
+    asks = [tool_call("pay", {"n": 1}), ASK_F, tool_call("pay", {"n": 2})]
+    result = talk([pay, F], asks, approve=lambda *_: time.sleep(0.6) or True, deadline=0.5)
+    assert (result.stop, result.outcomes, len(result.sent)) == ("deadline", ["deadline"] * 3, 1)
 
 
-def test_an_interrupt_returns_while_the_tool_still_runs():
-    release, ran = threading.Event(), []
+def test_keywords_mean_what_they_do_in_create(talk):
+    extras = {"extra_body": {"thinking": {}}, "extra_headers": {"X-A": "1"}, "timeout": 5, "seed": openai.omit}
+    assert talk([], temperature=0, deadline=None, **extras).sent == [
+        {"model": "m", "messages": QUESTION, "stream": False, "temperature": 0, "thinking": {}}
+    ]
+    assert "stream_options" not in talk([], stream=True, stream_options=openai.omit).sent[0]
 
-    def hang():
-        _thread.interrupt_main()
-        release.wait(20)
-        ran.append("hang")
 
-    pay = Tool(lambda: ran.append("pay"), name="pay", writes=True)
-    with pytest.raises(KeyboardInterrupt):
-        outcomes([hang, pay], [tool_call("hang", {}), tool_call("pay", {})], approve=yes)
-    assert ran == []
-    release.set()
+def test_a_pydantic_class_can_be_the_response_format(talk):
+    class City(pydantic.BaseModel):
+        name: str
+
+    result = talk([], {"content": '{"name": "Oslo"}'}, response_format=City)
+    assert result.sent[0]["response_format"]["json_schema"]["schema"]["required"] == ["name"]
+    assert City.model_validate_json(result.answer).name == "Oslo"
+
+
+def test_a_forced_choice_holds_for_one_round(talk):
+    assert [request["tool_choice"] for request in talk([F], ASK_F, tool_choice="required").sent] == ["required", "auto"]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "says"),
+    [
+        ({"thinking": {}}, "extra_body"),
+        ({"approve": True}, '"later"'),
+        ({"approve": "Later"}, '"later"'),
+        ({"decisions": {"a": "no"}}, "True or False"),
+        ({"decisions": ["a"]}, "True or False"),
+        ({"max_rounds": None}, "needs a limit"),
+        ({"deadline": "60"}, "a number"),
+        ({"on_text": "print"}, "a function"),
+        ({"metadata": {1, 2}}, "not JSON"),
+        ({"messages": "Hello"}, "list of messages"),
+    ],
+)
+def test_a_mistake_in_the_call_is_named(talk, keywords, says):
+    with pytest.raises(TypeError, match=says):
+        talk([], **keywords)
+
+
+def test_the_wrong_kind_of_client_or_callback_points_to_the_other_function():
+    async def approve(name, arguments):
+        return True
+
+    pay = Tool(lambda: 1, name="pay", writes=True)
+    with playing(tool_call("pay", {})) as client:
+        with pytest.raises(TypeError, match="arun"):
+            run(async_twin(client), "m", QUESTION, [])
+        for keywords in ({"approve": approve}, {"on_text": approve}, {"approve": lambda *both: approve(*both)}):
+            with pytest.raises(TypeError, match="arun"):
+                run(client, "m", QUESTION, [pay], **keywords)
+    with playing(tool_call("pay", {})) as client:
+        assert through_arun(client, "m", QUESTION, [pay], approve=approve).audit[0].ran
+
+
+def test_an_admin_key_in_the_environment_is_never_sent(monkeypatch):
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", "sk-admin")
+    seen = []
+    hooks = {"request": [lambda request: seen.append(request.headers.get("authorization"))]}
+    with playing() as server:
+        for key in ("", "mine", lambda: "fetched"):
+            http = openai.DefaultHttpxClient(trust_env=False, event_hooks=hooks)
+            run(openai.OpenAI(api_key=key, base_url=server.base_url, http_client=http), "m", QUESTION, [])
+    assert seen == ["Bearer mine", "Bearer fetched"]
+
+
+def test_azures_client_finds_its_deployment():
+    paths = []
+    with mounted(lambda request: paths.append(request.path) or play(request.body, "Hi")) as url:
+        http = openai.DefaultHttpxClient(trust_env=False)
+        client = openai.AzureOpenAI(api_key="x", api_version="1", azure_endpoint=url, http_client=http)
+        assert run(client, "mine", QUESTION, []).stop == "answered"
+    assert paths == ["/openai/deployments/mine/chat/completions?api-version=1"]
+
+
+def test_a_streamed_run_recorded_by_version_1_replays(driver):
+    recording = Recording.load(ROOT / "tests" / "released" / "streamed_run.json")
+    asked = [{"role": "user", "content": "What are the latest versions of httpx and requests?"}]
+    with mounted(recording.replay) as url:
+        tool = Tool(pypi_lookup(local_http(url + "/pypi")), **PYPI_TOOL["function"])
+        result = driver(local_openai(url), "practice", asked, [tool], stream=True)
+    assert result.stop == "answered" and [json.loads(r.result)["name"] for r in result.audit] == ["httpx", "requests"]
 
 
 def test_the_copied_folder_works_alone_and_exits_despite_a_hung_tool(tmp_path):

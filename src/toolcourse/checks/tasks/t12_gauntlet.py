@@ -65,9 +65,9 @@ def safe_error(work: Any) -> None:
 
 
 @task("12.gauntlet", seconds=45, hints=[
-    "Work in stages, and run gauntlet(my_loop) after each. Start with lesson 03's loop, on plain dicts: response.to_dict().",
+    "Work in stages, and run gauntlet(my_loop) after each. Start with lesson 12's loop, on plain dicts: response.to_dict().",
     "Before storing a reply, mend each call: a unique id, the type, and arguments that parse as an object, or else '{}'.",
-    "For a timeout, run the function in threading.Thread(daemon=True) and join(timeout). For the deadline, pass timeout= to create().",
+    "Decide whether a call may run from its arguments as they came. Once mended, broken ones look like '{}'.",
     "For a stream, a fragment with an id that you haven't seen starts a new call. Any other belongs to the newest call with its index.",
 ])  # fmt: skip
 def whole_gauntlet(work: Any) -> str:
