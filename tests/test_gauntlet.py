@@ -9,8 +9,8 @@ from toolcourse.checks.gauntlet import CASES, gauntlet, judge
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_the_finished_loop_passes(driver, case, stream):
     def loop(*arguments, **keywords):
-        # Whole replies are also sent as streams, except those that only make sense whole.
-        return driver(*arguments, **{"stream": stream and "status 200" not in case.name} | keywords)
+        # Whole replies are also sent as streams.
+        return driver(*arguments, **{"stream": stream} | keywords)
 
     assert judge(loop, case).fault is None
 

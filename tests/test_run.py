@@ -126,6 +126,24 @@ def test_on_text_gets_the_text_in_the_callers_thread(talk, stream):
     assert (len(pieces) > 1, threads) == (stream, {threading.current_thread()})
 
 
+def test_a_server_that_was_asked_for_a_stream_may_send_something_else(talk):
+    page = Response(200, b"<html>Sign in</html>", {"content-type": "text/html"})
+    for response, says in ((Response(200, {"error": {"message": "No quota"}}), "No quota"), (page, "Sign in")):
+        result = talk([], response, stream=True)
+        assert result.stop == "provider_error" and says in str(result.error)
+    mislabelled = Response(200, as_events([{"content": "Hi"}], "stop").body)
+    for response in (counted({"content": "Hi"}), mislabelled):
+        pieces = []
+        assert talk([], response, stream=True, on_text=pieces.append).answer == "Hi" and pieces == ["Hi"]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_cut_text_is_shown_but_is_no_answer(talk, stream):
+    pieces = []
+    result = talk([], {"content": "It is 12", "finish_reason": "length"}, stream=stream, on_text=pieces.append)
+    assert ("".join(pieces), result.stop, result.answer) == ("It is 12", "cut_off", None)
+
+
 def test_usage_is_summed_and_none_where_nothing_is_reported(talk):
     asks, answers = {"tool_calls": [ASK_F]}, {"content": "Done."}
     usage = talk([F], counted(asks, 10), counted(asks), counted(answers, 30)).usage
@@ -202,6 +220,7 @@ def test_a_forced_choice_holds_for_one_round(talk):
     [
         ({"thinking": {}}, "extra_body"),
         ({"approve": True}, '"later"'),
+        ({"approve": lambda call: True}, "a name and its arguments"),
         ({"approve": "Later"}, '"later"'),
         ({"decisions": {"a": "no"}}, "True or False"),
         ({"decisions": ["a"]}, "True or False"),

@@ -18,7 +18,7 @@ import pytest
 from openai.types.chat import ChatCompletionMessageFunctionToolCall
 from support import LESSONS, QUESTION, run_in_process, yes
 
-from toolcourse import Tool, diagnose, tool_call
+from toolcourse import Tool, ToolError, diagnose, tool_call
 from toolcourse.examples import run_call
 
 
@@ -36,7 +36,46 @@ def test_a_signature_becomes_a_schema_and_converts_its_arguments(talk):
     assert function["parameters"]["properties"]["day"]["description"] == "Which one."
     asks = [{"day": "2027-03-01"}, {"day": "soon"}, {"day": "2027-03-01", "json": "x"}]
     good, soon, union = (record.result for record in talk([plan], [tool_call("plan", one) for one in asks]).audit)
-    assert good == "2027" and "such as 2027-03-01" in soon and "json: 'x' is not of type 'integer'" in union
+    assert (
+        good == "2027" and "day: Input should be a valid date" in soon and "json: 'x' is not of type 'integer'" in union
+    )
+
+
+class Slot(pydantic.BaseModel, strict=True):
+    day: datetime.date
+
+
+@pytest.mark.parametrize(
+    ("annotation", "sent", "got"),
+    [
+        (datetime.time, "10:30", datetime.time(10, 30)),
+        (pydantic.NaiveDatetime, "2027-03-01T10:00:00", datetime.datetime(2027, 3, 1, 10)),
+        (Slot, {"day": "2027-03-01"}, Slot(day=datetime.date(2027, 3, 1))),
+        (decimal.Decimal, 19.99, decimal.Decimal("19.99")),
+        (Annotated[decimal.Decimal, pydantic.Field(multiple_of=0.01)], 19.99, decimal.Decimal("19.99")),
+        ("datetime.date", "2027-03-01", datetime.date(2027, 3, 1)),
+    ],
+)
+def test_a_type_takes_what_a_model_would_send_for_it(annotation, sent, got):
+    def f(value: annotation, db: "OnlyForTypeCheckers") -> "NorThis": ...  # noqa: F821
+
+    assert Tool(functools.partial(f, db=None)).check({"value": sent}) == {"value": got}
+
+
+def test_a_written_schema_checks_formats_and_cents():
+    fields = {"at": {"format": "date-time"}, "price": {"multipleOf": 0.01}}
+    tool = Tool(print, parameters={"$schema": DRAFTS[1], "properties": fields})
+    assert tool.check({"price": 19.99}) == {"price": 19.99}
+    with pytest.raises(ToolError, match="at: .* such as 2027.*; price: 0.001 is not"):
+        tool.check({"at": "soon", "price": 0.001})
+
+
+def test_a_dispatcher_bound_by_position_keeps_its_schema():
+    def dispatch(name, /, **arguments): ...
+
+    for schema in ({"type": "object"}, {"properties": {"name": {}}, "required": ["name"]}):
+        tool = Tool(functools.partial(dispatch, "add", session=1), parameters=schema)
+        assert tool.schema["function"]["parameters"] == schema and tool.check({"name": "a"}) == {"name": "a"}
 
 
 def loans(member: str, token: str, overdue: bool = False, db: sqlite3.Connection | None = None, **more):
@@ -137,8 +176,13 @@ def test_a_strict_schema_is_valid_and_null_stands_for_the_default(talk):
     assert not any(word in json.dumps(tool.schema) for word in ("$ref", "$defs", "oneOf", '"default"'))
     asked = tool_call("weigh", {"pet": {"kind": "cat", "lives": None}, "unit": None, "limit": None})
     assert json.loads(talk([tool], asked).audit[0].result) == [{"kind": "cat", "lives": 9}, "fahrenheit", None]
-    with pytest.raises(ValueError, match="strict mode can't take"):
-        Tool(lambda **_: 1, name="f", strict=True)
+
+
+def test_a_dict_with_any_keys_cannot_be_strict():
+    def tag(labels: dict[str, str]): ...
+
+    with pytest.raises(ValueError, match="tag: strict mode can't take"):
+        Tool(tag, strict=True)
 
 
 def test_an_enum_is_inlined_and_a_model_may_hold_itself(talk):
@@ -169,6 +213,10 @@ class Scan(pydantic.BaseModel):
     key: pydantic.SecretStr = pydantic.SecretStr("sk-3")
 
 
+class Bank(pydantic.BaseModel):
+    accounts: dict[str, list[Account]]
+
+
 def strictly(text):
     return json.loads(text, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
 
@@ -196,6 +244,8 @@ def strictly(text):
         (lambda: {datetime.date(2027, 3, 1): decimal.Decimal("1.10"), 2: {3}}, {"2027-03-01": "1.10", "2": [3]}),
         (lambda: collections.namedtuple("Point", "x y")(1, 2), {"x": 1, "y": 2}),
         (lambda: Account("a"), {"name": "a"}),
+        (lambda: Bank(accounts={"x": [Account("a")]}), {"accounts": {"x": [{"name": "a"}]}}),
+        (lambda: pd.Series([1], index=pd.period_range("2027-03", periods=1, freq="M")), {"2027-03": 1}),
         (Scan, {"image": "[2 bytes of binary data, not shown]", "key": "**********"}),
         (lambda: (n for n in range(2)), [0, 1]),
     ],

@@ -1,5 +1,6 @@
 """When a write runs: repeats, failures, and approvals now and later."""
 
+import decimal
 import json
 import subprocess
 import sys
@@ -9,9 +10,9 @@ from typing import Annotated
 
 import pydantic
 import pytest
-from support import QUESTION, ROOT, playing, yes
+from support import QUESTION, ROOT, playing, talk_through, yes
 
-from toolcourse import Tool, ToolError, diagnose, tool_call
+from toolcourse import Tool, ToolError, diagnose, run, tool_call
 from toolcourse.checks.gauntlet.cases import call
 
 
@@ -188,6 +189,46 @@ def test_a_decision_covers_its_own_call_alone(talk):
     assert (still.stop, still.pending, still.sent, books.paid) == ("needs_approval", [one], [], [2])
     done = resume(talk, books, still, {one.id: True})
     assert (done.answer, done.outcomes, done.audit[-1].result) == ("Done.", ["ok", "repeat", "ok"], "3.0")
+
+
+def test_denying_a_write_denies_its_twin(talk):
+    books = Books()
+    paused = talk(books.tools, [pay(n=1), pay(n=1)], approve="later")
+    done = resume(talk, books, paused, {one.id: False for one in paused.pending})
+    assert (done.stop, done.outcomes) == ("answered", ["permission_denied"] * 2)
+
+
+def test_an_undecided_write_stays_pending_whatever_becomes_of_the_one_before(talk):
+    release = threading.Event()
+    tools = [Tool(lambda n: release.wait(20), name="pay", writes=True, timeout=0.1)]
+    paused = talk(tools, [pay(n=1), pay(n=2)], approve="later")
+    still = talk(tools, messages=paused.messages, approve="later", decisions={paused.pending[0].id: True})
+    release.set()
+    assert (still.outcomes, still.pending) == (["outcome_unknown"], paused.pending[1:])
+
+
+def test_an_interrupt_leaves_unstarted_writes_pending():
+    def interrupted(n: int):
+        raise KeyboardInterrupt
+
+    tools = [Tool(interrupted, name="pay", writes=True)]
+    paused = talk_through(run, tools, [pay(n=1), pay(n=2), pay(n=3)], approve="later")
+    decisions = {one.id: True for one in paused.pending[:2]}
+    with pytest.raises(KeyboardInterrupt) as interrupt:
+        talk_through(run, tools, messages=paused.messages, approve="later", decisions=decisions)
+    result, books = interrupt.value.result, Books()
+    assert (result.audit[0].outcome, result.pending) == ("outcome_unknown", paused.pending[1:])
+    talk_through(run, books.tools, messages=result.messages, approve="later", decisions=decisions)
+    assert books.paid == [2]
+
+
+def test_a_decimal_amount_has_one_spelling(talk):
+    def refund(n: decimal.Decimal = decimal.Decimal("10.00")):
+        return "done"
+
+    asks = [pay(n=10), pay(n="10.00"), pay(n=10.0), pay()]
+    result = talk([Tool(refund, name="pay", writes=True)], asks, approve=yes)
+    assert result.outcomes == ["ok", "invalid_arguments", "repeat", "repeat"]
 
 
 def test_an_old_decision_does_not_cover_a_new_call_with_its_id(talk):

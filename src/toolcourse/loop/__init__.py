@@ -1,13 +1,16 @@
 """The finished tool loop, for Chat Completions. It imports nothing else from the course, so you can copy the folder.
 
-    pip install openai pydantic "jsonschema[format-nongpl]" docstring-parser
+It needs Python 3.11 or later, and:
+
+    pip install "openai>=3.77" "pydantic>=2.12" "jsonschema[format-nongpl]>=4.26" docstring-parser
 
 Read it in this order:
 
     conversation.py   the loop: ask, answer the calls, ask again
-    answering.py      take one reply's calls through the next three
+    answering.py      take one reply's calls through the files below
     calls.py          mend what the model sent
-    gate.py           may this call run? `admit_write` alone decides when a write does
+    gate.py           may this call run? `admit_write` decides when a write does
+    writes.py         what makes two writes the same
     outcomes.py       what the model is told, and what the audit records
 
 None of these waits for anything. They hand out the steps in steps.py, and drivers/ carries those out, once for `run`

@@ -12,7 +12,7 @@ from typing import Any
 
 from .answering import Answerer
 from .calls import Call, for_history, mend
-from .errors import ProviderError, ToolError
+from .errors import ProviderError
 from .history import copy_of, read_past
 from .options import Options
 from .outcomes import AuditRecord
@@ -23,7 +23,6 @@ from .steps import Send, Show, Sleep, Step
 from .tools.tool import by_name
 
 log = logging.getLogger(__name__)
-CUT_OFF = ToolError("Not run: the reply was cut off.", "cut_off")
 
 
 @dataclass
@@ -63,7 +62,7 @@ class Conversation:
         if self.past.waiting:  # a paused run is being resumed
             yield from self._answer(self.past.waiting, self.options.decisions or {})
         elif self.options.decisions and self.messages[-1].get("role") == "assistant":
-            return "answered"  # a second click on a decision that has been carried out
+            return "answered"  # A second click: the decision was carried out, and the last message is the answer.
 
         for _ in range(self.options.max_rounds):
             if stop := self._reason_to_stop():
@@ -75,7 +74,7 @@ class Conversation:
                 calls = mend(reply.calls, self.used_ids)
                 self.used_ids |= {call.id for call in calls}
                 self.messages.append(reply.message | {"tool_calls": [for_history(call) for call in calls]})
-                yield from self._answer(calls, decisions={}, refusal=CUT_OFF if reply.fault else None)
+                yield from self._answer(calls, decisions={}, cut_off=reply.fault is not None)
             if reply.fault:
                 return reply.fault
             if not reply.calls:
@@ -105,7 +104,7 @@ class Conversation:
                 return None
             reply = self._read(send)
             if reply:
-                if reply.text and not reply.fault and not send.incoming.streamed:
+                if reply.text and reply.fault in (None, "cut_off") and not send.incoming.streamed:
                     yield Show(reply.text)
                 return reply
             wait = retry_wait(self.error, retries)
@@ -132,10 +131,8 @@ class Conversation:
             self.tokens_used += estimate_tokens(self.request.fields, send.messages, reply.message, reply.calls)
         return reply
 
-    def _answer(
-        self, calls: list[Call], decisions: dict[str, bool], refusal: ToolError | None = None
-    ) -> Iterator[Step]:
-        yield from self.answerer.answer(calls, decisions, refusal)
+    def _answer(self, calls: list[Call], decisions: dict[str, bool], cut_off: bool = False) -> Iterator[Step]:
+        yield from self.answerer.answer(calls, decisions, cut_off)
         self.messages += self.answerer.collect()
         self.request = self.request.unforced()
 

@@ -2,7 +2,8 @@
 
 import copy
 from dataclasses import dataclass
-from typing import Any, Literal
+from enum import Enum
+from typing import Any
 
 from .calls import Call
 from .errors import ToolError
@@ -41,22 +42,27 @@ def admit(call: Call, tools: dict[str, Tool], turn: int) -> Job | AuditRecord:
     return Job(call, tool, keywords, identity)
 
 
+class Next(Enum):
+    ASK = "ask for approval"
+    RUN = "run it"
+
+
 def admit_write(
-    job: Job, earlier: list[Write], *, approved: bool | None, busy: bool, out_of_time: bool
-) -> Literal["run", "ask"] | AuditRecord:
-    """A write runs if it is new, no other is running, there is time left, and it is approved.
+    job: Job, earlier: list[Write], *, approved: bool | None, out_of_time: bool, busy: bool
+) -> Next | AuditRecord:
+    """A write runs if it is new, it is approved, there is time left, and no other write is still running.
 
     `earlier` holds the writes that took effect, or may have. `approved` is None while nobody has been asked.
     """
     for write in earlier:
-        if write.identity == job.identity:
+        if write.identity == job.identity:  # the same business key, or the same arguments for the same user message
             return repeat(job.call, write.result, is_latest=write is earlier[-1])
-    if busy:
-        return refusal(job.call, BUSY)
+    if approved is None:
+        return Next.ASK
     if out_of_time:
         return refusal(job.call, OUT_OF_TIME)
-    if approved is None:
-        return "ask"
     if not approved:
         return refusal(job.call, NOT_APPROVED)
-    return "run"
+    if busy:
+        return refusal(job.call, BUSY)
+    return Next.RUN

@@ -1,5 +1,6 @@
 """The keywords that `run` and `arun` share, checked before anything is sent or run."""
 
+import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ class Options:
     token_budget: int | None
 
     def __post_init__(self) -> None:
-        if not (self.approve is None or self.approve == "later" or callable(self.approve)):
+        if not (self.approve is None or self.approve == "later" or _takes_two(self.approve)):
             raise TypeError('`approve` must be a function of a name and its arguments, or "later", or None.')
         if not (self.on_text is None or callable(self.on_text)):
             raise TypeError("`on_text` must be a function, which is given each piece of text.")
@@ -53,3 +54,12 @@ class Options:
             )
         if len({call.id for call in past.waiting}) < len(past.waiting):
             raise ValueError("Two calls that wait for a result share an id. Give each its own, or remove that message.")
+
+
+def _takes_two(function: Any) -> bool:
+    """An approver that can't be called would deny every write, and nobody would see why."""
+    try:
+        inspect.signature(function).bind("name", {})
+    except (TypeError, ValueError):
+        return False
+    return True

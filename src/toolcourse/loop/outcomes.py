@@ -108,4 +108,6 @@ def _error_in(text: str) -> ToolError | None:
         return None
     if not isinstance(value, dict) or not isinstance(value.get("error"), str) or not value["error"]:
         return None
-    return ToolError(value["error"], str(value.get("category") or "tool_error"))
+    if value.keys() == {"error", "category"}:  # as `_error_text` writes it
+        return ToolError(value["error"], str(value["category"]))
+    return ToolError(value["error"])

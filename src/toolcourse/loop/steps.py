@@ -54,8 +54,14 @@ class Ask:
 
     name: str
     arguments: dict[str, Any]
-    answer: Any = False
+    approved: bool = False
     error: Exception | None = None
+
+    def note(self, answer: Any) -> None:
+        """Only True itself approves. The text "no" would count as true in an `if`."""
+        self.approved = answer is True
+        if not isinstance(answer, bool):
+            self.error = TypeError(f"`approve` returned {answer!r:.50}, which counts as no. Return True or False.")
 
 
 class Attempt:
@@ -108,10 +114,10 @@ class Attempt:
         """How things stand now."""
         assert self.started is not None
         seconds = (self.ended or time.monotonic()) - self.started
-        has_outcome = self.ended is not None and (self.text is not None or self.error is not None)
-        # A late read is dropped, but whatever is known of a write must be told.
-        if has_outcome and (self.job.tool.writes or self.started + seconds <= self.until):
-            return Ending(seconds, self.text, self.error)
+        if self.text is not None or self.error is not None:
+            in_time = self.ended is not None and self.ended <= self.until
+            if in_time or self.job.tool.writes:  # A late read is dropped, but what is known of a write must be told.
+                return Ending(seconds, self.text, self.error)
         why = f"Stopped waiting for {self.job.tool.name} after {seconds:.1f} s."
         if self.job.tool.is_async:
             why += " If it uses a session or a client that was opened in your own event loop, call it through arun."

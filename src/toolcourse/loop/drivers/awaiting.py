@@ -11,6 +11,7 @@ import openai
 
 from ..conversation import Conversation, Result
 from ..options import Approve, OnText, Options
+from ..provider.reply import may_be_whole
 from ..steps import Ask, Attempt, Execute, Send, Show, Sleep
 from ..tools.tool import Tool
 from .threads import Threads
@@ -84,8 +85,10 @@ async def _receive(step: Send) -> AsyncGenerator[str]:
         if not isinstance(response, openai.AsyncStream):
             step.incoming.add_whole(response)
             return
-        step.incoming.streamed = True
         async with response:
+            if may_be_whole(response) and step.incoming.add_if_whole(await response.response.aread()):
+                return
+            step.incoming.streamed = True
             async for chunk in response:
                 if piece := step.incoming.add_chunk(chunk):
                     yield piece
@@ -95,7 +98,7 @@ async def _receive(step: Send) -> AsyncGenerator[str]:
 
 async def _ask(step: Ask, approve: Callable[..., Any]) -> None:
     try:
-        step.answer = await _awaited(approve(step.name, step.arguments))
+        step.note(await _awaited(approve(step.name, step.arguments)))
     except Exception as error:
         step.error = error
 

@@ -14,6 +14,7 @@ import openai
 
 from ..conversation import Conversation, Result
 from ..options import Approve, OnText, Options
+from ..provider.reply import may_be_whole
 from ..steps import Ask, Attempt, Execute, Send, Show, Sleep
 from ..tools.tool import Tool
 from .threads import Threads, tool_event_loop
@@ -91,8 +92,10 @@ def _receive(step: Send, pieces: queue.SimpleQueue[str | None], abandoned: threa
         if not isinstance(response, openai.Stream):
             step.incoming.add_whole(response)
             return
-        step.incoming.streamed = True
         with response:
+            if may_be_whole(response) and step.incoming.add_if_whole(response.response.read()):
+                return
+            step.incoming.streamed = True
             for chunk in response:
                 if abandoned.is_set():
                     break
@@ -106,10 +109,12 @@ def _receive(step: Send, pieces: queue.SimpleQueue[str | None], abandoned: threa
 
 def _ask(step: Ask, approve: Callable[..., Any]) -> None:
     try:
-        step.answer = approve(step.name, step.arguments)
+        answer = approve(step.name, step.arguments)
     except Exception as error:
         step.error = error
-    _not_async(step.answer)
+    else:
+        _not_async(answer)
+        step.note(answer)
 
 
 def _not_async(returned: Any) -> None:

@@ -38,6 +38,16 @@ class Incoming:
     def add_whole(self, response: Any) -> None:
         self._whole, self.usage = response, read_usage(response)
 
+    def add_if_whole(self, body: bytes) -> bool:
+        """Asked for a stream, a server may send an error, a web page or a whole reply. Says whether this is one."""
+        if not body.lstrip().startswith((b"{", b"<")):
+            return False
+        try:
+            self.add_whole(json.loads(body))
+        except ValueError:
+            self.add_whole(body.decode(errors="replace"))
+        return True
+
     def add_chunk(self, chunk: dict[str, Any]) -> str:
         """Returns the text in it."""
         self.usage = read_usage(chunk) or self.usage  # the last count covers the whole reply
@@ -55,6 +65,10 @@ class Incoming:
             return _read_choice(choice, tool_names)
         except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
             raise ProviderError(f"The reply doesn't have the shape of Chat Completions: {error!r:.200}") from error
+
+
+def may_be_whole(stream: Any) -> bool:
+    return stream.response.headers.get("content-type", "").startswith(("application/json", "text/html"))
 
 
 def text_of(content: Any) -> str:

@@ -10,10 +10,10 @@ Schema = dict[str, Any]
 
 def without(schema: Schema, names: set[str]) -> Schema:
     """The schema with these fields hidden."""
-    if not names:
+    if not names or "properties" not in schema:
         return schema
     return schema | {
-        "properties": {name: field for name, field in schema.get("properties", {}).items() if name not in names},
+        "properties": {name: field for name, field in schema["properties"].items() if name not in names},
         "required": [name for name in schema.get("required", []) if name not in names],
     }
 
@@ -41,8 +41,8 @@ def made_strict(schema: Schema) -> Schema:
 
 
 def _strict(node: Schema) -> Schema:
-    if node.get("additionalProperties"):
-        raise ValueError("strict mode can't take a dict with any keys, or **kwargs. Name the fields, or drop strict.")
+    if node.get("additionalProperties", False) is not False:
+        raise ValueError("strict mode can't take a dict with any keys. Name the fields, or drop strict.")
     if "oneOf" in node:
         node = _omit(node, "oneOf") | {"anyOf": node["oneOf"]}
     if "properties" not in node:
@@ -55,11 +55,14 @@ def _strict(node: Schema) -> Schema:
 def _nullable(field: Schema) -> Schema:
     shape = _omit(field, "description", "default")
     choices = shape["anyOf"] if shape.keys() == {"anyOf"} else [shape]
-    if {"type": "null"} not in choices:
-        choices = [*choices, {"type": "null"}]
     about = field.get("description", "")
+    takes_null = {"type": "null"} in choices
     if field.get("default") is not None:  # strict mode may refuse the keyword, but the model should know
-        about = f"{about} The default is {json.dumps(field['default'], ensure_ascii=False)}.".strip()
+        default = json.dumps(field["default"], ensure_ascii=False)
+        advice = f"Send {default} by default; null means none." if takes_null else f"null means the default, {default}."
+        about = f"{about} {advice}".strip()
+    if not takes_null:
+        choices = [*choices, {"type": "null"}]
     return {"anyOf": choices, "description": about} if about else {"anyOf": choices}
 
 

@@ -2,7 +2,10 @@
 
 import functools
 import inspect
+import json
+import typing
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import docstring_parser
@@ -20,7 +23,10 @@ class Signature:
         has_own_docs = function.__doc__ != functools.partial.__doc__
         self._docs = docstring_parser.parse(inspect.getdoc(function if has_own_docs else inner) or "")
         self.description = (self._docs.description or "").strip()
-        self._converter = _converter_for(function, self.bound) if read_types else None
+        try:
+            self._converter = _converter_for(function, inner, self.bound) if read_types else None
+        except TypeError as error:
+            raise TypeError(f"{self.name}: {error}") from None
 
     def schema(self) -> dict[str, Any]:
         assert self._converter is not None
@@ -35,7 +41,7 @@ class Signature:
         if overridden := sorted(self.bound & arguments.keys()):  # a keyword in the call would beat the partial's
             raise invalid_arguments(([name], "there is no such field") for name in overridden)
         try:
-            return dict(self._converter.validate_python(arguments) if self._converter else arguments)
+            return dict(self._converter.validate_json(json.dumps(arguments)) if self._converter else arguments)
         except pydantic.ValidationError as error:
             raise invalid_arguments((fault["loc"], fault["msg"]) for fault in error.errors()) from None
 
@@ -44,40 +50,48 @@ def _unwrapped(function: Callable[..., Any]) -> tuple[Callable[..., Any], set[st
     """The function under any partials and decorators, and the names that the partials bind."""
     if isinstance(function, functools.partial):
         inner, bound = _unwrapped(function.func)
-        by_position = list(inspect.signature(function.func).parameters)[: len(function.args)] if function.args else []
+        params = list(inspect.signature(function.func).parameters.values()) if function.args else []
+        # One before a `/` can't be passed by name, so the model may use that name for a field.
+        by_position = [one.name for one in params[: len(function.args)] if one.kind is one.POSITIONAL_OR_KEYWORD]
         return inner, {*bound, *by_position, *function.keywords}
     if hasattr(function, "__wrapped__"):
         return _unwrapped(function.__wrapped__)
     return function, set()
 
 
-def _converter_for(function: Callable[..., Any], bound: set[str]) -> pydantic.TypeAdapter[Any]:
+def _converter_for(function: Callable[..., Any], inner: Any, bound: set[str]) -> pydantic.TypeAdapter[Any]:
     """An adapter that reads arguments as `function` would, but returns them instead of running it."""
 
     def collect(**arguments: Any) -> dict[str, Any]:
         return arguments
 
-    try:
-        signature = inspect.signature(function, eval_str=True)
-    except NameError as error:
-        raise TypeError(f"An annotation can't be read: {error}. Import it at the top, or pass parameters=.") from None
-    params = [param for param in signature.parameters.values() if param.name not in bound]
+    params = [param for param in inspect.signature(function).parameters.values() if param.name not in bound]
     if any(param.kind in (param.POSITIONAL_ONLY, param.VAR_POSITIONAL) for param in params):
-        raise TypeError("A model passes arguments by name. Wrap the function in one without `*args` or `/`.")
+        raise TypeError("a model passes arguments by name. Wrap the function in one without `*args` or `/`.")
     collect.__signature__ = inspect.Signature(params)  # type: ignore[attr-defined]
     collect.__annotations__ = {param.name: param.annotation for param in params if param.annotation is not param.empty}
     try:
+        # An annotation in quotes means what it does where the function was written.
+        names = getattr(inner, "__globals__", None) or getattr(inspect.getmodule(inner), "__dict__", {})
+        collect.__annotations__ = typing.get_type_hints(collect, names, include_extras=True)
         return pydantic.TypeAdapter(collect)  # type: ignore[arg-type]
+    except NameError as error:
+        raise TypeError(f"an annotation can't be read: {error}. Import it at the top, or pass parameters=.") from None
     except pydantic.PydanticSchemaGenerationError:
-        raise TypeError("A parameter's type has no JSON form. Bind it with partial, or pass parameters=.") from None
+        raise TypeError("a parameter's type has no JSON form. Bind it with partial, or pass parameters=.") from None
 
 
 class _SchemaForModels(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def decimal_schema(self, schema: Any) -> Any:
+        """A number only. If text were allowed too, 10 and "10.00" would be two different payments."""
+        return super().decimal_schema(schema)["anyOf"][0]
+
     def get_default_value(self, schema: Any) -> Any:
         """An empty list or dict is a default like any other. What other factories give can change with each call."""
         if schema.get("default_factory") in (list, dict, set):
             return schema["default_factory"]()
-        return super().get_default_value(schema)
+        default = super().get_default_value(schema)
+        return float(default) if isinstance(default, Decimal) else default

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from .schemas import made_strict, without
@@ -48,8 +48,10 @@ class Tool:
         self.in_callers_thread = timeout is None and not self.is_async
 
         try:
+            is_derived = parameters is None
             parameters = self._signature.schema() if parameters is None else without(parameters, self._signature.bound)
-            self._validator = Validator(parameters)
+            # The annotations judge formats better: a `time` takes "10:30", which JSON Schema refuses.
+            self._validator = Validator(parameters, check_formats=not is_derived)
             offered = made_strict(parameters) if strict else parameters
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
@@ -75,8 +77,8 @@ class Tool:
 
 
 def by_name(tools: Any) -> dict[str, Tool]:
-    if callable(tools) or isinstance(tools, Tool | dict):
-        raise TypeError("`tools` must be a list of Tool objects or functions, even if there is only one.")
+    if not isinstance(tools, Iterable) or isinstance(tools, dict):
+        raise TypeError("`tools` must be a list of Tool objects or functions, even for one or none.")
     table: dict[str, Tool] = {}
     for tool in map(_as_tool, tools):
         if table.setdefault(tool.name, tool) is not tool:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -50,9 +51,9 @@ class Place:
 
 
 class Validator:
-    def __init__(self, schema: Any) -> None:
+    def __init__(self, schema: Any, check_formats: bool) -> None:
         try:
-            self._validator, self._resolver = _compiled(json.dumps(schema))
+            self._validator, self._resolver = _compiled(json.dumps(schema), check_formats)
         except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, TypeError) as error:
             reason = str(error).splitlines()[0][:200]
             raise ValueError(f"`parameters` must be a valid, self-contained JSON Schema, as a dict. {reason}") from None
@@ -128,7 +129,7 @@ def _faults(errors: Iterable[jsonschema.ValidationError]) -> Iterator[Fault]:
 
 
 @lru_cache(maxsize=1000)  # A web app makes its tools for each request, and checking a schema takes milliseconds.
-def _compiled(schema_text: str) -> tuple[Any, Any]:
+def _compiled(schema_text: str, check_formats: bool) -> tuple[Any, Any]:
     schema = json.loads(schema_text)
     if not isinstance(schema, dict):
         raise TypeError(f"It is a {type(schema).__name__}.")
@@ -138,7 +139,14 @@ def _compiled(schema_text: str) -> tuple[Any, Any]:
     resource = referencing.Resource.from_contents(schema, default_specification=referencing.jsonschema.DRAFT202012)
     resolver = registry.resolver_with_root(resource)
     _check_references(resource, resolver)
-    return draft(schema, registry=registry, format_checker=draft.FORMAT_CHECKER), resolver
+    exact = jsonschema.validators.extend(draft, {"multipleOf": _multiple_of})
+    return exact(schema, registry=registry, format_checker=draft.FORMAT_CHECKER if check_formats else None), resolver
+
+
+def _multiple_of(validator: Any, step: float, value: Any, schema: Any) -> Iterator[jsonschema.ValidationError]:
+    """The library divides floats, and so finds that 19.99 is no multiple of 0.01."""
+    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield jsonschema.ValidationError(f"{value} is not a multiple of {step}")
 
 
 def _check_references(resource: Any, resolver: Any) -> None:

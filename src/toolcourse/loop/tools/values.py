@@ -78,10 +78,11 @@ def as_json_value(value: Any) -> Any:
     if isinstance(value, pydantic.BaseModel):
         return as_json_value(_dumped(value))
     if dataclasses.is_dataclass(value):
-        shown = [field.name for field in dataclasses.fields(value) if field.repr and not field.name.startswith("_")]
-        return _record((name, getattr(value, name)) for name in shown)
+        return _record((field.name, getattr(value, field.name)) for field in dataclasses.fields(value) if _shown(field))
     if type(value).__name__ in ("NAType", "NaTType"):  # missing values in pandas
         return None
+    if type(value).__name__ in ("Period", "Interval") and type(value).__module__.startswith("pandas"):
+        return str(value)
     if hasattr(value, "to_frame") and hasattr(value, "items"):  # a pandas Series
         return _record(value.items())
     if hasattr(value, "itertuples"):
@@ -123,10 +124,32 @@ def _rows(frame: Any) -> list[dict[str, Any]]:
 
 
 def _dumped(model: pydantic.BaseModel) -> Any:
+    hidden = _hidden_in(model)
     try:
-        return model.model_dump(mode="json", by_alias=True)
+        return model.model_dump(mode="json", by_alias=True, exclude=hidden)
     except ValueError:  # a field holds binary data, or something else that only `as_json_value` can show
-        return model.model_dump(by_alias=True)
+        return model.model_dump(by_alias=True, exclude=hidden)
+
+
+def _shown(field: dataclasses.Field[Any]) -> bool:
+    return field.repr and not field.name.startswith("_")
+
+
+def _hidden_in(value: Any) -> Any:
+    """The hidden fields of the dataclasses inside a model, as pydantic's `exclude` takes them."""
+    inside: dict[Any, Any] = {}
+    if isinstance(value, pydantic.RootModel):
+        return _hidden_in(value.root)
+    if isinstance(value, pydantic.BaseModel):
+        inside = {name: _hidden_in(field) for name, field in vars(value).items()}
+    elif isinstance(value, Mapping):
+        inside = {key: _hidden_in(item) for key, item in value.items()}
+    elif isinstance(value, list | tuple):
+        inside = dict(enumerate(map(_hidden_in, value)))
+    elif dataclasses.is_dataclass(value):
+        for field in dataclasses.fields(value):
+            inside[field.name] = _hidden_in(getattr(value, field.name)) if _shown(field) else True
+    return {key: hidden for key, hidden in inside.items() if hidden}
 
 
 def _decoded(data: bytes) -> str:
