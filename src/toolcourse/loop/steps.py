@@ -68,13 +68,18 @@ class Attempt:
     """One job's function being run."""
 
     def __init__(self, job: Job, deadline: float) -> None:
-        self.job = job
-        timeout = job.tool.timeout
-        self.until = deadline if timeout is None else min(time.monotonic() + timeout, deadline)
+        self.job, self.deadline = job, deadline
         self.started: float | None = None
         self.ended: float | None = None
         self.text: str | None = None
         self.error: BaseException | None = None
+
+    @property
+    def until(self) -> float:
+        """When to stop waiting. The tool's timeout counts from its start."""
+        if self.job.tool.timeout is None:
+            return self.deadline
+        return min((self.started or time.monotonic()) + self.job.tool.timeout, self.deadline)
 
     def seconds_left(self) -> float:
         return self.until - time.monotonic()

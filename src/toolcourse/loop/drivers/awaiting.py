@@ -109,7 +109,8 @@ async def _execute(attempts: list[Attempt], threads: Threads) -> None:
     try:
         # `wait` leaves at its timeout even if a tool ignores being cancelled, which `wait_for` would not.
         for attempt, task in sorted(zip(attempts, tasks, strict=True), key=lambda pair: pair[0].until):
-            await asyncio.wait([task], timeout=attempt.seconds_left())
+            while not task.done() and attempt.seconds_left() > 0:
+                await asyncio.wait([task], timeout=attempt.seconds_left())
             task.cancel()
     finally:
         for task in tasks:
@@ -117,7 +118,7 @@ async def _execute(attempts: list[Attempt], threads: Threads) -> None:
 
 
 async def _work(attempt: Attempt, threads: Threads) -> None:
-    if attempt.seconds_left() <= 0:  # other tasks kept the event loop busy
+    if attempt.seconds_left() <= 0:  # other tasks kept the event loop busy until the deadline
         return
     attempt.start()
     if attempt.job.tool.is_async or attempt.job.tool.in_callers_thread:
