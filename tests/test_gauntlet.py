@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+from support import SOLUTIONS, run_in_process
 
 from toolcourse.checks.gauntlet import CASES, gauntlet, judge
 
@@ -30,3 +31,10 @@ def test_the_gauntlet_survives_any_loop(monkeypatch):
     monkeypatch.setattr("toolcourse.checks.gauntlet.trial.SECONDS", 0.1)
     card = gauntlet(spins)
     assert len(card.failures) == len(CASES) and "Not tried" in card.failures[-1].fault
+
+
+def test_a_loop_that_runs_broken_arguments_as_empty_ones_fails():
+    solution = run_in_process(SOLUTIONS[11])
+    read_arguments = solution["read_arguments"]
+    solution["read_arguments"] = lambda sent: read_arguments(sent) or {}
+    assert [trial.case.name for trial in gauntlet(solution["my_loop"]).failures] == ["Malformed arguments"]

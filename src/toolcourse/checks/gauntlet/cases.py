@@ -67,7 +67,13 @@ CASES = [
     Case(
         "Two calls in one round", 4, [[weather("Oslo"), weather("Lima", "call_2")]], [OSLO, LIMA], told=("Oslo", "Lima")
     ),
-    Case("Malformed arguments", 6, [call("get_weather", '{"city": Oslo}'), weather("Oslo", "call_2")], [OSLO]),
+    # get_time needs no arguments, so it runs in a loop that reads broken ones as {}.
+    Case(
+        "Malformed arguments",
+        6,
+        [[call("get_weather", '{"city": Oslo}'), call("get_time", '{"zone": ', "call_2")], weather("Oslo", "call_3")],
+        [OSLO],
+    ),
     Case("Arguments that are not an object", 6, [call("get_weather", '["Oslo"]')]),
     Case("A required field is missing", 6, [call("get_weather", "{}")], told=("city",)),
     Case("A field has the wrong type", 6, [call("get_weather", '{"city": 42}')], told=("city",)),
