@@ -283,7 +283,9 @@ def work(calls, expected):
         ("sorted(", "list(", "Sort"),
     ),
     "12.round_limit": (
-        """work = lambda c, m, ms, t, f, limit: run_loop(c, m, ms, t, f, limit)""",
+        """
+from toolcourse.examples import run_loop
+work = lambda c, m, ms, t, f, limit: run_loop(c, m, ms, t, f, limit)""",
         ("f, limit)", "f, limit + 1)", "at most max_rounds"),
         ("f, limit)", "f, 3)", "max_rounds=6"),
     ),

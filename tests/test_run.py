@@ -57,12 +57,24 @@ def test_outsize_and_unsound_arguments_are_refused(talk, arguments):
         [opening("a", '{"city": ', "f"), piece('"Oslo"}', id="b")],
         [opening(n, text, "f", index=0) for n, text in zip("abc", ["", '{"city": ', '"Oslo"}'], strict=True)],
         [opening(n, text, "f", index=0) for n, text in zip("abc", ["{}", '{"city": ', '"Oslo"}'], strict=True)],
+        [opening("a", "", "f", index=0), piece('{"city": "Oslo"}', index=1)],
         [piece("", id="a", index=0), piece('{"city": "Oslo"}', "f", index=0)],
     ],
 )
 def test_odd_fragments_make_one_call_with_the_models_arguments(talk, deltas):
     result = talk([F], as_events(deltas, "tool_calls"), stream=True)
     assert [(record.id, record.result) for record in result.audit] == [("a", "Oslo")]
+
+
+def test_a_stream_that_goes_wrong_runs_nothing_and_gives_its_cause(talk):
+    start, cut = opening("a", "", "f", index=0), {"choices": [{"delta": {}, "finish_reason": "length"}]}
+    assert talk([F], as_events([start, cut], "stop"), stream=True).outcomes == ["cut_off"]
+    dropped = as_events([start], None)
+    dropped.dropped = True
+    result = talk([F], dropped, stream=True)
+    assert result.outcomes == ["cut_off"] and isinstance(result.error, openai.APIConnectionError)
+    result = talk([F], as_events([start, {"choices": [], "object": "error", "message": "Too long"}], None), stream=True)
+    assert (result.stop, result.audit) == ("provider_error", []) and "Too long" in str(result.error)
 
 
 def test_two_whole_calls_at_one_index_stay_two(talk):

@@ -36,9 +36,7 @@ def test_a_signature_becomes_a_schema_and_converts_its_arguments(talk):
     assert function["parameters"]["properties"]["day"]["description"] == "Which one."
     asks = [{"day": "2027-03-01"}, {"day": "soon"}, {"day": "2027-03-01", "json": "x"}]
     good, soon, union = (record.result for record in talk([plan], [tool_call("plan", one) for one in asks]).audit)
-    assert (
-        good == "2027" and "day: Input should be a valid date" in soon and "json: 'x' is not of type 'integer'" in union
-    )
+    assert good == "2027" and "such as 2027-03-01" in soon and "json: 'x' is not of type 'integer'" in union
 
 
 class Slot(pydantic.BaseModel, strict=True):
@@ -48,7 +46,7 @@ class Slot(pydantic.BaseModel, strict=True):
 @pytest.mark.parametrize(
     ("annotation", "sent", "got"),
     [
-        (datetime.time, "10:30", datetime.time(10, 30)),
+        (datetime.time, "10:30:00", datetime.time(10, 30)),
         (pydantic.NaiveDatetime, "2027-03-01T10:00:00", datetime.datetime(2027, 3, 1, 10)),
         (Slot, {"day": "2027-03-01"}, Slot(day=datetime.date(2027, 3, 1))),
         (decimal.Decimal, 19.99, decimal.Decimal("19.99")),
@@ -60,6 +58,24 @@ def test_a_type_takes_what_a_model_would_send_for_it(annotation, sent, got):
     def f(value: annotation, db: "OnlyForTypeCheckers") -> "NorThis": ...  # noqa: F821
 
     assert Tool(functools.partial(f, db=None)).check({"value": sent}) == {"value": got}
+
+
+@pytest.mark.parametrize("sent", ["20270105", "0930", "2027-01-05", "2027-01-05 09:00"])
+def test_what_is_not_plainly_a_time_is_refused(sent):
+    def book(when: datetime.datetime): ...
+
+    with pytest.raises(ToolError, match="when: .* such as 2027-03-01T10:00:00"):
+        Tool(book).check({"when": sent})
+
+
+def test_a_union_is_faulted_on_the_branch_that_was_meant():
+    with pytest.raises(ToolError, match="^pet.lives: 'x' is not of type 'integer'$"):
+        Tool(weigh).check({"pet": {"kind": "cat", "lives": "x"}})
+
+
+def test_in_a_written_strict_schema_null_gives_that_schemas_default():
+    tool = Tool(print, parameters={"properties": {"currency": {"type": "string", "default": "EUR"}}}, strict=True)
+    assert tool.check({"currency": None}) == {"currency": "EUR"}
 
 
 def test_a_written_schema_checks_formats_and_cents():
@@ -210,7 +226,30 @@ class Account:
 
 class Scan(pydantic.BaseModel):
     image: bytes = b"\xff\xd8"
+
+
+class Card(pydantic.BaseModel, extra="allow"):
     key: pydantic.SecretStr = pydantic.SecretStr("sk-3")
+    pin: str = pydantic.Field("sk-4", repr=False)
+    score: float = float("nan")
+
+    @pydantic.computed_field
+    def owner(self) -> Account:
+        return Account("a")
+
+
+@pydantic.dataclasses.dataclass
+class Login:
+    name: str = "a"
+    password: Annotated[str, pydantic.Field(exclude=True)] = "sk-5"
+
+
+@dataclasses.dataclass
+class Patient:
+    number: str = "sk-6"
+
+    def to_dict(self):
+        return {"name": "a"}
 
 
 class Bank(pydantic.BaseModel):
@@ -246,7 +285,11 @@ def strictly(text):
         (lambda: Account("a"), {"name": "a"}),
         (lambda: Bank(accounts={"x": [Account("a")]}), {"accounts": {"x": [{"name": "a"}]}}),
         (lambda: pd.Series([1], index=pd.period_range("2027-03", periods=1, freq="M")), {"2027-03": 1}),
-        (Scan, {"image": "[2 bytes of binary data, not shown]", "key": "**********"}),
+        (
+            lambda: Card(more=Account("b")),
+            {"key": "**********", "score": None, "more": {"name": "b"}, "owner": {"name": "a"}},
+        ),
+        (lambda: [Login(), Patient(), decimal.Decimal("NaN")], [{"name": "a"}, {"name": "a"}, None]),
         (lambda: (n for n in range(2)), [0, 1]),
     ],
 )
@@ -271,7 +314,7 @@ def holds_itself():
 
 @pytest.mark.parametrize(
     ("make", "cause"),
-    [(lambda: {"by": Client()}, "Client"), (lambda: OSError("sk-123"), "OSError"), (holds_itself, "RecursionError")],
+    [(lambda: {"by": Client()}, "Client"), (lambda: Scan(), "Error"), (holds_itself, "RecursionError")],
 )
 def test_a_value_with_no_json_form_is_named_and_a_write_still_counts_as_done(talk, make, cause):
     tools = [Tool(make, name="read"), Tool(make, name="write", writes=True)]

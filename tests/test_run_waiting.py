@@ -83,6 +83,14 @@ def test_an_async_tool_is_cancelled_at_its_timeout(talk):
     assert cancelled.wait(10)
 
 
+def test_a_cancelled_write_does_not_hold_up_the_next(talk):
+    async def write(n: int):
+        await asyncio.sleep(60 if n == 1 else 0)
+
+    tools = [Tool(write, name="pay", writes=True, timeout=0.3)]
+    assert talk(tools, [pay(1), pay(2)], approve=yes).outcomes == ["outcome_unknown", "ok"]
+
+
 def test_text_is_shown_before_the_stream_ends(driver):
     first, rest = as_events([{"content": "Hel"}, {"content": "lo"}], "stop").body.split(b"\n\n", 1)
     shown, in_time = threading.Event(), []

@@ -119,13 +119,33 @@ def test_a_returned_error_is_a_failure_and_the_retry_runs(talk, failure, key):
     assert talk(tools, pay(), messages=next_turn(first), approve=yes).outcomes == ["ok"]
 
 
+def test_a_returned_exception_or_error_object_is_no_success(talk):
+    for value, outcome in (
+        ({"error": ValueError("sk-123")}, "outcome_unknown"),
+        (ValueError("sk-123"), "outcome_unknown"),
+        ({"error": "Declined", "response": object()}, "tool_error"),
+        ({"error": {"code": 402}}, "tool_error"),
+        ({"id": 1, "error": "Jam", "category": "ok"}, "tool_error"),
+    ):
+        result = talk([Tool(lambda value=value: value, name="pay", parameters={}, writes=True)], pay(), approve=yes)
+        assert result.outcomes == [outcome] and "sk-123" not in str(result.messages)
+
+
+def test_one_key_with_other_arguments_is_shown_to_the_person_and_the_model(talk):
+    books = Books(key=lambda _: "invoice 7")
+    paused = talk(books.tools, [pay(n=500), pay(n=50)], approve="later")
+    done = resume(talk, books, paused, {one.id: True for one in paused.pending})
+    assert (len(paused.pending), books.paid) == (2, [500])
+    assert json.loads(done.audit[1].result)["first_arguments"] == {"n": 500}
+
+
 def test_an_error_field_without_text_is_no_failure(talk):
     tools = [Tool(lambda: {"paid": 1, "error": None}, name="pay", writes=True)]
     assert talk(tools, pay(), pay(), approve=yes).outcomes == ["ok", "repeat"]
 
 
 @pytest.mark.parametrize("error", [PermissionError(), ConnectionError(), TimeoutError(), SystemExit()], ids=repr)
-@pytest.mark.parametrize("kind", ["plain", "async", "generator"])
+@pytest.mark.parametrize("kind", ["plain", "async", "generator", "nested"])
 def test_a_write_that_raises_has_an_unknown_outcome(talk, error, kind):
     def plain():
         raise error
@@ -137,7 +157,7 @@ def test_a_write_that_raises_has_an_unknown_outcome(talk, error, kind):
         yield "paid"
         raise error
 
-    function = {"plain": plain, "async": awaited, "generator": generator}[kind]
+    function = {"plain": plain, "async": awaited, "generator": generator, "nested": lambda: {"a": generator()}}[kind]
     result = talk([Tool(function, name="pay", writes=True)], pay(), pay(), approve=yes)
     assert result.outcomes == ["outcome_unknown", "repeat"] and result.audit[0].error is error
 
@@ -212,7 +232,7 @@ def test_an_interrupt_leaves_unstarted_writes_pending():
         raise KeyboardInterrupt
 
     tools = [Tool(interrupted, name="pay", writes=True)]
-    paused = talk_through(run, tools, [pay(n=1), pay(n=2), pay(n=3)], approve="later")
+    paused = talk_through(run, tools, [pay(n=1), pay(n=1), pay(n=2), pay(n=3)], approve="later")
     decisions = {one.id: True for one in paused.pending[:2]}
     with pytest.raises(KeyboardInterrupt) as interrupt:
         talk_through(run, tools, messages=paused.messages, approve="later", decisions=decisions)

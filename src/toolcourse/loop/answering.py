@@ -56,12 +56,12 @@ class Answerer:
                 yield from self._execute(batch)
 
     def _decision_on(self, job: Job, decisions: dict[str, bool]) -> bool | None:
-        """A yes covers one call. A no also covers the same write asked for twice in this reply."""
-        denied = [other.identity for other in self.jobs if decisions.get(other.call.id) is False]
-        return decisions.get(job.call.id, False if job.identity in denied else None)
+        """A yes covers one call. A no also covers its twins."""
+        twin_denied = any(decisions.get(other.call.id) is False for other in self.jobs if job.is_twin_of(other))
+        return decisions.get(job.call.id, False if twin_denied else None)
 
     def _write(self, job: Job, decision: bool | None) -> Iterator[Step]:
-        """Do what `admit_write` says."""
+        """Do what `admit_write` says. If that is to ask, then ask, and go back to it with the answer."""
         ask = Ask(job.call.name, copy.deepcopy(job.call.arguments))
         verdict = self._admit_write(job, decision)
         if verdict is Next.ASK and self.approve != "later":
@@ -73,9 +73,8 @@ class Answerer:
             self._leave_pending(job)
         elif verdict is Next.RUN:
             yield from self._execute([job])
-            self._remember(job)
         elif verdict.outcome == "repeat" and self.pending:
-            pass  # What to tell the model depends on the writes before this one, so it waits with them.
+            pass  # Left unanswered until the run resumes: what to tell the model depends on the pending writes.
         else:
             verdict.error = ask.error  # set if it was denied through a fault in `approve`
             self._keep(verdict)
@@ -85,28 +84,27 @@ class Answerer:
         return admit_write(job, self.writes, approved=approved, out_of_time=self._out_of_time(), busy=busy)
 
     def _leave_pending(self, job: Job) -> None:
-        if all(job.identity != other.identity for other in self.pending):  # a person is shown each write once
+        if not any(job.is_twin_of(other) for other in self.pending):
             self.pending.append(job)
 
-    def _remember(self, job: Job) -> None:
-        assert job.identity
-        self.last_write, result = self.attempts[job.call.id], self.records[job.call.id].result
-        if not changed_nothing(result):
-            self.writes.append(Write(job.identity, result))
-
     def _execute(self, jobs: list[Job]) -> Iterator[Step]:
-        attempts = {job.call.id: Attempt(job, self.deadline) for job in jobs}
-        self.attempts |= attempts
-        yield Execute(list(attempts.values()))
-        for job in jobs:
-            self._settle(job.call, if_not_started=OUT_OF_TIME)
+        attempts = [Attempt(job, self.deadline) for job in jobs]
+        self.attempts |= {attempt.job.call.id: attempt for attempt in attempts}
+        yield Execute(attempts)
+        for attempt in attempts:
+            if attempt.started is None:
+                self._keep(refusal(attempt.job.call, OUT_OF_TIME))
+            else:
+                self._finish(attempt)
 
-    def _settle(self, call: Call, if_not_started: ToolError) -> None:
-        attempt = self.attempts.get(call.id)
-        if attempt and attempt.started is not None:
-            self._keep(settle(call, attempt.job.tool, attempt.ending()))
-        else:
-            self._keep(refusal(call, if_not_started))
+    def _finish(self, attempt: Attempt) -> None:
+        job = attempt.job
+        record = settle(job.call, job.tool, attempt.ending())
+        self._keep(record)
+        if job.identity:  # a write
+            self.last_write = attempt
+            if not changed_nothing(record.result):
+                self.writes.append(Write(job.identity, job.call.arguments, record.result))
 
     def _keep(self, record: AuditRecord) -> None:
         self.records[record.id] = record
@@ -118,16 +116,22 @@ class Answerer:
 
     def give_up(self) -> None:
         """After an interrupt, settle each open call by how far it had got."""
-        started = {call_id for call_id, attempt in self.attempts.items() if attempt.started is not None}
-        untouched = [job for job in self.jobs if job.call.id not in self.records and job.call.id not in started]
+        untouched = []
+        for job in [job for job in self.jobs if job.call.id not in self.records]:
+            attempt = self.attempts.get(job.call.id)
+            if attempt is None or attempt.started is None:
+                untouched.append(job)
+            else:
+                self._finish(attempt)
         self.pending = []
-        for job in untouched:
-            if job.tool.writes and self.approve == "later":  # such a run can be resumed, so its writes aren't lost
-                self._leave_pending(job)
+        if self.approve == "later":  # Such a run can be resumed, so its writes aren't lost.
+            for job in untouched:
+                if job.tool.writes and self._admit_write(job, approved=None) is Next.ASK:
+                    self._leave_pending(job)
         left_open = [job.call for job in untouched] if self.pending else []
         for call in self.calls:
             if call.id not in self.records and call not in left_open:
-                self._settle(call, if_not_started=INTERRUPTED)
+                self._keep(refusal(call, INTERRUPTED))
 
     def collect(self) -> list[dict[str, Any]]:
         """Move the reply's records to the audit, and return a tool message for each."""

@@ -117,7 +117,7 @@ class Conversation:
     def _read(self, send: Send) -> Reply | None:
         """Count what the exchange cost, and read its reply. A failure is kept, not raised, so the audit survives."""
         reply, self.error = None, send.error
-        if not self.error:
+        if not send.error or send.dropped:
             try:
                 reply = send.incoming.reply(self.tools)
             except ProviderError as error:

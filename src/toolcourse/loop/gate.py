@@ -25,6 +25,10 @@ class Job:
     keywords: dict[str, Any]  # to call the function with
     identity: Identity | None  # what makes two writes the same; None for a read
 
+    def is_twin_of(self, other: "Job") -> bool:
+        """The same write with the same arguments, which a person need see only once."""
+        return self.identity == other.identity and self.call.arguments == other.call.arguments
+
 
 def admit(call: Call, tools: dict[str, Tool], turn: int) -> Job | AuditRecord:
     """The job that a call asks for, or the record of why there is none."""
@@ -56,7 +60,7 @@ def admit_write(
     """
     for write in earlier:
         if write.identity == job.identity:  # the same business key, or the same arguments for the same user message
-            return repeat(job.call, write.result, is_latest=write is earlier[-1])
+            return repeat(job.call, write.arguments, write.result, is_latest=write is earlier[-1])
     if approved is None:
         return Next.ASK
     if out_of_time:

@@ -80,13 +80,15 @@ def refusal(call: Call, why: BaseException, cause: BaseException | None = None) 
     return AuditRecord(call.id, call.name, call.arguments, error.category, False, result, cause=cause)
 
 
-def repeat(call: Call, first_result: str, is_latest: bool) -> AuditRecord:
+def repeat(call: Call, first_arguments: Any, first_result: str, is_latest: bool) -> AuditRecord:
     """The record of a write that was asked for again."""
-    note = "This is a repeat of an earlier call, so it was not run again."
-    if is_latest:
-        told = {"repeat": note, "first_result": first_result}
+    told = {"repeat": "This is a repeat of an earlier call, so it was not run again."}
+    if call.arguments != first_arguments:  # the same invoice for another amount, say
+        told["first_arguments"] = first_arguments
+    if is_latest or _error_in(first_result):
+        told["first_result"] = first_result
     else:  # On, off, on: the first "it is on" is no longer true.
-        told = {"repeat": note + " Other changes were made since, so its effect may no longer hold. Tell the user."}
+        told["repeat"] += " Other changes were made since, so its effect may no longer hold. Tell the user."
     return AuditRecord(call.id, call.name, call.arguments, "repeat", False, json.dumps(told, ensure_ascii=False))
 
 
@@ -106,8 +108,8 @@ def _error_in(text: str) -> ToolError | None:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return None
-    if not isinstance(value, dict) or not isinstance(value.get("error"), str) or not value["error"]:
+    if not isinstance(value, dict) or not value.get("error"):
         return None
     if value.keys() == {"error", "category"}:  # as `_error_text` writes it
-        return ToolError(value["error"], str(value["category"]))
-    return ToolError(value["error"])
+        return ToolError(str(value["error"]), str(value["category"]))
+    return ToolError(str(value["error"]))

@@ -19,6 +19,8 @@ from .provider.reply import Incoming
 from .provider.request import Request
 from .tools.values import collected, result_text
 
+WINDING_UP = 0.25  # seconds for a cancelled async tool to end, so that the next write doesn't find it running
+
 
 @dataclass
 class Send:
@@ -30,10 +32,10 @@ class Send:
     error: Exception | None = None
     timed_out: bool = False
 
-    def fail(self, error: Exception) -> None:
-        dropped = self.incoming.streamed and isinstance(error, openai.APIConnectionError | json.JSONDecodeError)
-        if not dropped:  # A dropped stream has no finish_reason, so it will be read as cut.
-            self.error = error
+    @property
+    def dropped(self) -> bool:
+        """Whether a stream broke off. What came of it is still read, and with no finish_reason it counts as cut."""
+        return self.incoming.streamed and isinstance(self.error, openai.APIConnectionError | json.JSONDecodeError)
 
 
 @dataclass(frozen=True)

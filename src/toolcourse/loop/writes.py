@@ -21,6 +21,7 @@ class Identity:
 @dataclass(frozen=True)
 class Write:
     identity: Identity
+    arguments: Any
     result: str
 
 
@@ -49,5 +50,5 @@ def writes_in(answered: list[Answered], tools: dict[str, Tool]) -> list[Write]:
         if tool and tool.writes and not call.fault and not changed_nothing(result):
             with contextlib.suppress(Exception):  # `key` may not fit a call to an older version of the tool
                 identity = identify(tool, call.arguments, turn)
-                writes.setdefault(identity, Write(identity, result))  # any later one was a repeat
+                writes.setdefault(identity, Write(identity, call.arguments, result))  # any later one was a repeat
     return list(writes.values())

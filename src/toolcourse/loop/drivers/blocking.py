@@ -1,6 +1,7 @@
 """`run`: carry out the loop's steps, with threads to do the waiting."""
 
 import asyncio
+import concurrent.futures
 import contextlib
 import inspect
 import queue
@@ -15,7 +16,7 @@ import openai
 from ..conversation import Conversation, Result
 from ..options import Approve, OnText, Options
 from ..provider.reply import may_be_whole
-from ..steps import Ask, Attempt, Execute, Send, Show, Sleep
+from ..steps import WINDING_UP, Ask, Attempt, Execute, Send, Show, Sleep
 from ..tools.tool import Tool
 from .threads import Threads, tool_event_loop
 
@@ -102,7 +103,7 @@ def _receive(step: Send, pieces: queue.SimpleQueue[str | None], abandoned: threa
                 if piece := step.incoming.add_chunk(chunk):
                     pieces.put(piece)
     except Exception as error:
-        step.fail(error)
+        step.error = error
     finally:
         pieces.put(None)
 
@@ -145,6 +146,7 @@ def _execute(attempts: list[Attempt], threads: Threads) -> None:
             _wait(thread, attempt)
             if thread.done():
                 thread.result()  # passes on a KeyboardInterrupt that the tool raised
+        concurrent.futures.wait(on_event_loop, timeout=WINDING_UP)
     finally:  # A thread can't be stopped, but after an interrupt an async tool can.
         for future in on_event_loop:
             future.cancel()

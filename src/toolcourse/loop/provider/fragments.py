@@ -51,7 +51,7 @@ class Assembler:
             elif value is not None:
                 self.fields[key].append(value)
         for key in ("finish_reason", "native_finish_reason", "error"):
-            if choice.get(key):
+            if choice.get(key) and self.ending.get(key) != "length":  # a closing "stop" doesn't undo a cut
                 self.ending[key] = choice[key]
 
     def _add_fragment(self, fragment: dict[str, Any]) -> None:
@@ -100,6 +100,8 @@ def _rejoined(drafts: list[Draft]) -> list[Draft]:
     newest: dict[int | None, Draft] = {}
     for draft in drafts:
         before = newest.get(draft.index)
+        if before is None and calls and not draft.name:  # the index changed as well
+            before = calls[-1]
         if before and _is_rest_of(before, draft):
             before.name = before.name or draft.name
             before.pieces += draft.pieces

@@ -50,6 +50,8 @@ class Incoming:
 
     def add_chunk(self, chunk: dict[str, Any]) -> str:
         """Returns the text in it."""
+        if chunk.get("object") == "error":  # the SDK raises only for an "error" field
+            raise ProviderError(f"The stream ended in an error: {str(chunk)[:500]}")
         self.usage = read_usage(chunk) or self.usage  # the last count covers the whole reply
         text = ""
         for choice in chunk.get("choices") or []:  # a chunk with the token counts has none

@@ -60,7 +60,7 @@ def _nullable(field: Schema) -> Schema:
     if field.get("default") is not None:  # strict mode may refuse the keyword, but the model should know
         default = json.dumps(field["default"], ensure_ascii=False)
         advice = f"Send {default} by default; null means none." if takes_null else f"null means the default, {default}."
-        about = f"{about} {advice}".strip()
+        about = f"{about} ({advice})" if about else advice
     if not takes_null:
         choices = [*choices, {"type": "null"}]
     return {"anyOf": choices, "description": about} if about else {"anyOf": choices}

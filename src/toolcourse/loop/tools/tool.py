@@ -47,11 +47,11 @@ class Tool:
         self.is_async = inspect.iscoroutinefunction(function)
         self.in_callers_thread = timeout is None and not self.is_async
 
+        self._is_derived = parameters is None
         try:
-            is_derived = parameters is None
             parameters = self._signature.schema() if parameters is None else without(parameters, self._signature.bound)
-            # The annotations judge formats better: a `time` takes "10:30", which JSON Schema refuses.
-            self._validator = Validator(parameters, check_formats=not is_derived)
+            # JSON Schema wants a zone in every time. Python's `datetime` and `time` don't.
+            self._validator = Validator(parameters, zone_optional=self._is_derived)
             offered = made_strict(parameters) if strict else parameters
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
@@ -65,6 +65,8 @@ class Tool:
         """Return the keywords to call the function with, or raise a ToolError that names each bad field."""
         arguments = self._as_meant(arguments)
         self._validator.check(arguments)
+        if self.strict and not self._is_derived:  # the model was promised the schema's defaults, not the function's
+            arguments = self._validator.with_defaults(arguments)
         return self._signature.convert(arguments)
 
     def with_defaults(self, arguments: dict[str, Any]) -> dict[str, Any]:

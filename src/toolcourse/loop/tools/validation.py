@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import jsonschema
@@ -15,8 +15,12 @@ import referencing.jsonschema
 
 from ..errors import Fault, invalid_arguments
 
-# "Is not a 'time'" alone leaves a model guessing, and these two formats need a zone.
-FORMAT_EXAMPLES = {"date": "2027-03-01", "time": "10:00:00+01:00", "date-time": "2027-03-01T10:00:00+01:00"}
+# "Is not a 'time'" alone would leave a model guessing.
+FORMAT_EXAMPLES = {
+    "date": "2027-03-01",
+    "time": "10:00:00, with a zone like +01:00 if one is needed",
+    "date-time": "2027-03-01T10:00:00, with a zone like +01:00 if one is needed",
+}
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,9 @@ class Place:
 
 
 class Validator:
-    def __init__(self, schema: Any, check_formats: bool) -> None:
+    def __init__(self, schema: Any, zone_optional: bool) -> None:
         try:
-            self._validator, self._resolver = _compiled(json.dumps(schema), check_formats)
+            self._validator, self._resolver = _compiled(json.dumps(schema), zone_optional)
         except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, TypeError) as error:
             reason = str(error).splitlines()[0][:200]
             raise ValueError(f"`parameters` must be a valid, self-contained JSON Schema, as a dict. {reason}") from None
@@ -121,15 +125,22 @@ def _schema_at(key: str | int, schema: dict[str, Any]) -> Any:
 def _faults(errors: Iterable[jsonschema.ValidationError]) -> Iterator[Fault]:
     for error in errors:
         if error.context:  # "Not valid under any of the given schemas" is no help; why each one refused it is.
-            yield from _faults(inner for inner in error.context if inner.validator_value != "null")
+            not_meant = {inner.schema_path[0] for inner in error.context if _is_another_kind(inner)}
+            meant = [inner for inner in error.context if inner.schema_path[0] not in not_meant]
+            yield from _faults(meant or error.context)
         elif error.validator == "format" and error.validator_value in FORMAT_EXAMPLES:
             yield error.absolute_path, f"{error.message}, such as {FORMAT_EXAMPLES[str(error.validator_value)]}"
         else:
             yield error.absolute_path, error.message
 
 
+def _is_another_kind(error: jsonschema.ValidationError) -> bool:
+    """Whether a union's branch failed because it is null, or has another tag, such as kind="card"."""
+    return bool(error.validator == "const" or error.validator_value == "null")
+
+
 @lru_cache(maxsize=1000)  # A web app makes its tools for each request, and checking a schema takes milliseconds.
-def _compiled(schema_text: str, check_formats: bool) -> tuple[Any, Any]:
+def _compiled(schema_text: str, zone_optional: bool) -> tuple[Any, Any]:
     schema = json.loads(schema_text)
     if not isinstance(schema, dict):
         raise TypeError(f"It is a {type(schema).__name__}.")
@@ -140,7 +151,14 @@ def _compiled(schema_text: str, check_formats: bool) -> tuple[Any, Any]:
     resolver = registry.resolver_with_root(resource)
     _check_references(resource, resolver)
     exact = jsonschema.validators.extend(draft, {"multipleOf": _multiple_of})
-    return exact(schema, registry=registry, format_checker=draft.FORMAT_CHECKER if check_formats else None), resolver
+    formats = copy.deepcopy(draft.FORMAT_CHECKER)
+    for name in ("time", "date-time") if zone_optional else ():
+        formats.checks(name)(partial(_fits_with_or_without_zone, draft.FORMAT_CHECKER, name))
+    return exact(schema, registry=registry, format_checker=formats), resolver
+
+
+def _fits_with_or_without_zone(formats: Any, name: str, value: Any) -> bool:
+    return bool(formats.conforms(value, name) or formats.conforms(f"{value}Z", name))
 
 
 def _multiple_of(validator: Any, step: float, value: Any, schema: Any) -> Iterator[jsonschema.ValidationError]:

@@ -5,7 +5,9 @@ import enum
 import json
 import math
 import sqlite3
+from collections import deque
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -19,27 +21,48 @@ TOO_MANY = f"The tool was stopped after it had yielded {MAX_ITEMS:,} items. Retu
 
 
 class NoJsonForm(ToolError):
-    """The function succeeded, but what it returned can't be sent."""
+    """The function succeeded, but what it returned can't be sent. Unlike other ToolErrors, it leaves a write done."""
 
     def __init__(self, why: str) -> None:
         super().__init__(f"The tool ran, but its result can't be shown: {why}.", "tool_failed")
 
 
+class _LazyFailure(Exception):
+    """A generator's code runs only as it is read, so what it raises then is the tool's own failure."""
+
+
 def result_text(value: Any) -> str:
-    if isinstance(value, Iterator):  # A generator's code runs only now, so what it raises is the tool's own failure.
-        value = _listed(value)
+    error = value.get("error") if isinstance(value, dict) else None
+    for returned in (value, error):
+        if isinstance(returned, Exception):  # Returning an exception is the same as raising it.
+            raise returned
+    try:
+        return _as_text(value)
+    except NoJsonForm:
+        if not error:
+            raise
+        # It is still a failure, whatever can't be shown beside it.
+        return json.dumps({"error": error if isinstance(error, str) else "The tool failed."}, ensure_ascii=False)
+
+
+def _as_text(value: Any) -> str:
     try:
         return value if isinstance(value, str) else json.dumps(as_json_value(value), ensure_ascii=False)
     except NoJsonForm:
         raise
+    except _LazyFailure as failure:
+        raise failure.args[0] from None
     except Exception as error:  # such as a list that holds itself
         raise NoJsonForm(f"turning it into JSON raised {type(error).__name__}") from error
 
 
 def _listed(items: Iterator[Any]) -> list[Any]:
-    listed = list(islice(items, MAX_ITEMS))
+    try:
+        listed = list(islice(items, MAX_ITEMS))
+    except Exception as error:
+        raise _LazyFailure(error) from None
     if len(listed) == MAX_ITEMS:
-        raise RuntimeError(TOO_MANY)
+        raise _LazyFailure(RuntimeError(TOO_MANY))
     return listed
 
 
@@ -75,11 +98,7 @@ def as_json_value(value: Any) -> Any:
         return _record(zip(value.keys(), value, strict=True))
     if hasattr(value, "_fields") and hasattr(value, "_asdict"):  # a named tuple, or a row from SQLAlchemy
         return _record(zip(value._fields, value, strict=True))
-    if isinstance(value, pydantic.BaseModel):
-        return as_json_value(_dumped(value))
-    if dataclasses.is_dataclass(value):
-        return _record((field.name, getattr(value, field.name)) for field in dataclasses.fields(value) if _shown(field))
-    if type(value).__name__ in ("NAType", "NaTType"):  # missing values in pandas
+    if type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Decimal) and value.is_nan()):  # missing
         return None
     if type(value).__name__ in ("Period", "Interval") and type(value).__module__.startswith("pandas"):
         return str(value)
@@ -92,6 +111,10 @@ def as_json_value(value: Any) -> Any:
         return as_json_value((value.astype(str) if is_time else value).tolist())
     if hasattr(value, "to_dict"):
         return as_json_value(value.to_dict())
+    if hasattr(value, "__pydantic_serializer__"):  # a model, whose own rules may mask or leave out a field
+        return as_json_value(pydantic_core.to_jsonable_python(value, exclude=_hidden_in(value), fallback=as_json_value))
+    if dataclasses.is_dataclass(value):
+        return _record((name, getattr(value, name)) for name, shown in _fields_of(value).items() if shown)
     if isinstance(value, Iterator):
         return [as_json_value(item) for item in _listed(value)]
     if isinstance(value, Collection):
@@ -123,32 +146,28 @@ def _rows(frame: Any) -> list[dict[str, Any]]:
     return [_record(zip(columns, row, strict=True)) for row in frame.itertuples(index=False, name=None)]
 
 
-def _dumped(model: pydantic.BaseModel) -> Any:
-    hidden = _hidden_in(model)
-    try:
-        return model.model_dump(mode="json", by_alias=True, exclude=hidden)
-    except ValueError:  # a field holds binary data, or something else that only `as_json_value` can show
-        return model.model_dump(by_alias=True, exclude=hidden)
-
-
-def _shown(field: dataclasses.Field[Any]) -> bool:
-    return field.repr and not field.name.startswith("_")
+def _fields_of(value: Any) -> dict[str, bool]:
+    """The fields of a model or a dataclass, and whether each is shown. What `repr` hides, we hide."""
+    if isinstance(value, pydantic.BaseModel):
+        declared: dict[str, Any] = {**type(value).model_fields, **type(value).model_computed_fields}
+        return dict.fromkeys(value.model_extra or {}, True) | {name: field.repr for name, field in declared.items()}
+    return {field.name: field.repr and not field.name.startswith("_") for field in dataclasses.fields(value)}
 
 
 def _hidden_in(value: Any) -> Any:
-    """The hidden fields of the dataclasses inside a model, as pydantic's `exclude` takes them."""
+    """The hidden fields at any depth, in the form that pydantic's `exclude` takes."""
     inside: dict[Any, Any] = {}
     if isinstance(value, pydantic.RootModel):
         return _hidden_in(value.root)
-    if isinstance(value, pydantic.BaseModel):
-        inside = {name: _hidden_in(field) for name, field in vars(value).items()}
+    if isinstance(value, pydantic.BaseModel) or dataclasses.is_dataclass(value):
+        for name, shown in _fields_of(value).items():
+            inside[name] = _hidden_in(getattr(value, name, None)) if shown else True
     elif isinstance(value, Mapping):
         inside = {key: _hidden_in(item) for key, item in value.items()}
     elif isinstance(value, list | tuple):
         inside = dict(enumerate(map(_hidden_in, value)))
-    elif dataclasses.is_dataclass(value):
-        for field in dataclasses.fields(value):
-            inside[field.name] = _hidden_in(getattr(value, field.name)) if _shown(field) else True
+    elif isinstance(value, set | frozenset | deque) and any(map(_hidden_in, value)):
+        raise NoJsonForm(f"hidden fields can't be left out inside a {type(value).__name__}")
     return {key: hidden for key, hidden in inside.items() if hidden}
 
 
