@@ -6,6 +6,8 @@ import pytest
 from lab import find_browser, jupyter_lab
 from support import ROOT
 
+from toolcourse.commands import notebooks
+
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is in requirements-dev.txt").expect
 expect.set_options(timeout=30_000)
 pytestmark = pytest.mark.skipif(not find_browser(), reason="no Chromium on PATH or in TOOLCOURSE_BROWSER")
@@ -63,7 +65,11 @@ def test_a_shipped_notebook_shows_its_content_before_it_is_run(lab):
 
 
 def test_a_gauntlet_failure_links_to_its_lesson(lab):
-    page = lab.run("exercises/12_gauntlet.ipynb")
+    exercise = notebooks.read(lab.folder / "exercises" / "12_gauntlet.ipynb")
+    starter = next(cell for cell in exercise.cells if cell.source.startswith("def my_loop"))
+    starter.source = starter.source.replace("raise NotImplementedError", "return None")
+    notebooks.write(exercise, lab.folder / "exercises" / "attempt.ipynb")
+    page = lab.run("exercises/attempt.ipynb")
     expect(lab.widget("history-browser")).to_contain_text("Step 1 of")
     page.get_by_role("row", name="An unknown tool").get_by_role("link").click()
     expect(page.get_by_role("heading", name="06 · Bad parameters")).to_be_visible()

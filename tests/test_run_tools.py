@@ -82,7 +82,7 @@ def test_a_written_schema_checks_formats_and_cents():
     fields = {"at": {"format": "date-time"}, "price": {"multipleOf": 0.01}}
     tool = Tool(print, parameters={"$schema": DRAFTS[1], "properties": fields})
     assert tool.check({"price": 19.99}) == {"price": 19.99}
-    with pytest.raises(ToolError, match="at: .* such as 2027.*; price: 0.001 is not"):
+    with pytest.raises(ToolError, match="at: .* such as 2027.*with its zone; price: 0.001 is not"):
         tool.check({"at": "soon", "price": 0.001})
 
 
@@ -286,7 +286,7 @@ def strictly(text):
         (lambda: Bank(accounts={"x": [Account("a")]}), {"accounts": {"x": [{"name": "a"}]}}),
         (lambda: pd.Series([1], index=pd.period_range("2027-03", periods=1, freq="M")), {"2027-03": 1}),
         (
-            lambda: Card(more=Account("b")),
+            lambda: Card(more=Account("b"), _token="sk-7"),
             {"key": "**********", "score": None, "more": {"name": "b"}, "owner": {"name": "a"}},
         ),
         (lambda: [Login(), Patient(), decimal.Decimal("NaN")], [{"name": "a"}, {"name": "a"}, None]),
@@ -314,7 +314,12 @@ def holds_itself():
 
 @pytest.mark.parametrize(
     ("make", "cause"),
-    [(lambda: {"by": Client()}, "Client"), (lambda: Scan(), "Error"), (holds_itself, "RecursionError")],
+    [
+        (lambda: {"by": Client()}, "Client"),
+        (lambda: Scan(), "Error"),
+        (lambda: Card(more=iter([Account("a")])), "must be a list"),
+        (holds_itself, "RecursionError"),
+    ],
 )
 def test_a_value_with_no_json_form_is_named_and_a_write_still_counts_as_done(talk, make, cause):
     tools = [Tool(make, name="read"), Tool(make, name="write", writes=True)]

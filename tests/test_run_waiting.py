@@ -83,12 +83,12 @@ def test_an_async_tool_is_cancelled_at_its_timeout(talk):
     assert cancelled.wait(10)
 
 
-def test_a_cancelled_write_does_not_hold_up_the_next(talk):
+def test_no_write_follows_one_that_was_cancelled_and_may_yet_land(talk):
     async def write(n: int):
         await asyncio.sleep(60 if n == 1 else 0)
 
     tools = [Tool(write, name="pay", writes=True, timeout=0.3)]
-    assert talk(tools, [pay(1), pay(2)], approve=yes).outcomes == ["outcome_unknown", "ok"]
+    assert talk(tools, [pay(1), pay(2)], approve=yes).outcomes == ["outcome_unknown", "busy"]
 
 
 def test_text_is_shown_before_the_stream_ends(driver):

@@ -1,5 +1,6 @@
 """When a write runs: repeats, failures, and approvals now and later."""
 
+import asyncio
 import decimal
 import json
 import subprocess
@@ -124,11 +125,23 @@ def test_a_returned_exception_or_error_object_is_no_success(talk):
         ({"error": ValueError("sk-123")}, "outcome_unknown"),
         (ValueError("sk-123"), "outcome_unknown"),
         ({"error": "Declined", "response": object()}, "tool_error"),
+        ({"error": ""}, "tool_error"),
+        ({"paid": 1, "error": ""}, "ok"),
+        ([forgotten := asyncio.sleep(0)], "outcome_unknown"),
         ({"error": {"code": 402}}, "tool_error"),
         ({"id": 1, "error": "Jam", "category": "ok"}, "tool_error"),
     ):
         result = talk([Tool(lambda value=value: value, name="pay", parameters={}, writes=True)], pay(), approve=yes)
         assert result.outcomes == [outcome] and "sk-123" not in str(result.messages)
+    forgotten.close()
+
+
+def test_an_approver_sees_the_default_that_a_strict_null_stands_for(talk):
+    def cancel(whole_trip: bool = True): ...
+
+    tools, asked, seen = [Tool(cancel, name="pay", writes=True, strict=True)], pay(whole_trip=None), []
+    talk(tools, asked, approve=lambda _, arguments: seen.append(arguments))
+    assert seen == [talk(tools, asked, approve="later").pending[0].arguments] == [{"whole_trip": True}]
 
 
 def test_one_key_with_other_arguments_is_shown_to_the_person_and_the_model(talk):

@@ -1,6 +1,5 @@
 """Answer the calls of one reply, in the order asked: reads together, and each write alone."""
 
-import copy
 import logging
 import time
 from collections.abc import Iterator
@@ -62,7 +61,7 @@ class Answerer:
 
     def _write(self, job: Job, decision: bool | None) -> Iterator[Step]:
         """Do what `admit_write` says. If that is to ask, then ask, and go back to it with the answer."""
-        ask = Ask(job.call.name, copy.deepcopy(job.call.arguments))
+        ask = Ask(job.call.name, job.for_approval().arguments)
         verdict = self._admit_write(job, decision)
         if verdict is Next.ASK and self.approve != "later":
             if self.approve is not None and not self._out_of_time():  # with nobody to ask, the answer stays no
@@ -80,7 +79,7 @@ class Answerer:
             self._keep(verdict)
 
     def _admit_write(self, job: Job, approved: bool | None) -> Next | AuditRecord:
-        busy = self.last_write is not None and self.last_write.is_running()
+        busy = self.last_write is not None and self.last_write.may_be_running()
         return admit_write(job, self.writes, approved=approved, out_of_time=self._out_of_time(), busy=busy)
 
     def _leave_pending(self, job: Job) -> None:

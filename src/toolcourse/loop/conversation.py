@@ -138,7 +138,7 @@ class Conversation:
 
     def result(self) -> Result:
         answer = text_of(self.messages[-1].get("content")) if self.stop == "answered" else None
-        audit, pending = self.answerer.audit, [job.call for job in self.answerer.pending]
+        audit, pending = self.answerer.audit, [job.for_approval() for job in self.answerer.pending]
         return Result(self.stop, answer, self.messages, audit, self.error, summed(self.usages), pending)
 
     @contextmanager

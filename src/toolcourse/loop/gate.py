@@ -1,7 +1,7 @@
 """May this call run? Every call must pass `admit`, and a write must then pass `admit_write`."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
@@ -12,7 +12,7 @@ from .tools.tool import Tool
 from .writes import Identity, Write, identify
 
 OUT_OF_TIME = ToolError("Not run: the time for this conversation is up.", "deadline")
-BUSY = ToolError("Not run: an earlier write has not ended.", "busy")
+BUSY = ToolError("Not run: an earlier write may not have ended.", "busy")
 NOT_APPROVED = ToolError("Not run: this action needs approval, and it was not given.", "permission_denied")
 
 
@@ -24,6 +24,12 @@ class Job:
     tool: Tool
     keywords: dict[str, Any]  # to call the function with
     identity: Identity | None  # what makes two writes the same; None for a read
+
+    def for_approval(self) -> Call:
+        """In strict mode null stands for a default, and whoever approves must see the value that will be used."""
+        if self.tool.strict:
+            return replace(self.call, arguments=self.tool.with_defaults(self.call.arguments))
+        return copy.deepcopy(self.call)
 
     def is_twin_of(self, other: "Job") -> bool:
         """The same write with the same arguments, which a person need see only once."""

@@ -108,6 +108,8 @@ def _error_in(text: str) -> ToolError | None:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return None
+    if value == {"error": ""}:  # the text of many exceptions is empty
+        return ToolError("")
     if not isinstance(value, dict) or not value.get("error"):
         return None
     if value.keys() == {"error", "category"}:  # as `_error_text` writes it

@@ -19,8 +19,6 @@ from .provider.reply import Incoming
 from .provider.request import Request
 from .tools.values import collected, result_text
 
-WINDING_UP = 0.25  # seconds for a cancelled async tool to end, so that the next write doesn't find it running
-
 
 @dataclass
 class Send:
@@ -114,8 +112,9 @@ class Attempt:
         finally:  # when cancelled, too
             self.ended = time.monotonic()
 
-    def is_running(self) -> bool:
-        return self.started is not None and self.ended is None
+    def may_be_running(self) -> bool:
+        """That includes an async tool that was cancelled: the server that it was waiting for works on."""
+        return self.started is not None and self.text is None and self.error is None
 
     def ending(self) -> Ending:
         """How things stand now."""

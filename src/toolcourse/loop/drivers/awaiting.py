@@ -12,7 +12,7 @@ import openai
 from ..conversation import Conversation, Result
 from ..options import Approve, OnText, Options
 from ..provider.reply import may_be_whole
-from ..steps import WINDING_UP, Ask, Attempt, Execute, Send, Show, Sleep
+from ..steps import Ask, Attempt, Execute, Send, Show, Sleep
 from ..tools.tool import Tool
 from .threads import Threads
 
@@ -112,8 +112,6 @@ async def _execute(attempts: list[Attempt], threads: Threads) -> None:
             while not task.done() and attempt.seconds_left() > 0:
                 await asyncio.wait([task], timeout=attempt.seconds_left())
             task.cancel()
-        if cancelled := [task for task in tasks if not task.done()]:
-            await asyncio.wait(cancelled, timeout=WINDING_UP)
     finally:
         for task in tasks:
             task.cancel()

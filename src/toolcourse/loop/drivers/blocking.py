@@ -1,7 +1,6 @@
 """`run`: carry out the loop's steps, with threads to do the waiting."""
 
 import asyncio
-import concurrent.futures
 import contextlib
 import inspect
 import queue
@@ -16,7 +15,7 @@ import openai
 from ..conversation import Conversation, Result
 from ..options import Approve, OnText, Options
 from ..provider.reply import may_be_whole
-from ..steps import WINDING_UP, Ask, Attempt, Execute, Send, Show, Sleep
+from ..steps import Ask, Attempt, Execute, Send, Show, Sleep
 from ..tools.tool import Tool
 from .threads import Threads, tool_event_loop
 
@@ -146,7 +145,6 @@ def _execute(attempts: list[Attempt], threads: Threads) -> None:
             _wait(thread, attempt)
             if thread.done():
                 thread.result()  # passes on a KeyboardInterrupt that the tool raised
-        concurrent.futures.wait(on_event_loop, timeout=WINDING_UP)
     finally:  # A thread can't be stopped, but after an interrupt an async tool can.
         for future in on_event_loop:
             future.cancel()

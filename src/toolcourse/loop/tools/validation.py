@@ -16,11 +16,8 @@ import referencing.jsonschema
 from ..errors import Fault, invalid_arguments
 
 # "Is not a 'time'" alone would leave a model guessing.
-FORMAT_EXAMPLES = {
-    "date": "2027-03-01",
-    "time": "10:00:00, with a zone like +01:00 if one is needed",
-    "date-time": "2027-03-01T10:00:00, with a zone like +01:00 if one is needed",
-}
+EXAMPLES = {"date": "2027-03-01", "time": "10:00:00", "date-time": "2027-03-01T10:00:00"}
+EXAMPLES_WITH_ZONE = EXAMPLES | {name: f"{EXAMPLES[name]}+01:00, with its zone" for name in ("time", "date-time")}
 
 
 @dataclass(frozen=True)
@@ -56,6 +53,7 @@ class Place:
 
 class Validator:
     def __init__(self, schema: Any, zone_optional: bool) -> None:
+        self._examples = EXAMPLES if zone_optional else EXAMPLES_WITH_ZONE
         try:
             self._validator, self._resolver = _compiled(json.dumps(schema), zone_optional)
         except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, TypeError) as error:
@@ -64,7 +62,7 @@ class Validator:
 
     def check(self, arguments: dict[str, Any]) -> None:
         if not self._validator.is_valid(arguments):
-            raise invalid_arguments(_faults(self._validator.iter_errors(arguments)))
+            raise invalid_arguments(_faults(self._validator.iter_errors(arguments), self._examples))
         if paths := [(*place.path, name) for place in self._places(arguments) for name in place.undeclared()]:
             raise invalid_arguments((path, "there is no such field") for path in paths)
 
@@ -122,14 +120,14 @@ def _schema_at(key: str | int, schema: dict[str, Any]) -> Any:
     return by_position[key] if key < len(by_position) else schema.get("items")
 
 
-def _faults(errors: Iterable[jsonschema.ValidationError]) -> Iterator[Fault]:
+def _faults(errors: Iterable[jsonschema.ValidationError], examples: dict[str, str]) -> Iterator[Fault]:
     for error in errors:
         if error.context:  # "Not valid under any of the given schemas" is no help; why each one refused it is.
             not_meant = {inner.schema_path[0] for inner in error.context if _is_another_kind(inner)}
             meant = [inner for inner in error.context if inner.schema_path[0] not in not_meant]
-            yield from _faults(meant or error.context)
-        elif error.validator == "format" and error.validator_value in FORMAT_EXAMPLES:
-            yield error.absolute_path, f"{error.message}, such as {FORMAT_EXAMPLES[str(error.validator_value)]}"
+            yield from _faults(meant or error.context, examples)
+        elif error.validator == "format" and error.validator_value in examples:
+            yield error.absolute_path, f"{error.message}, such as {examples[str(error.validator_value)]}"
         else:
             yield error.absolute_path, error.message
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import inspect
 import json
 import math
 import sqlite3
@@ -115,6 +116,8 @@ def as_json_value(value: Any) -> Any:
         return as_json_value(pydantic_core.to_jsonable_python(value, exclude=_hidden_in(value), fallback=as_json_value))
     if dataclasses.is_dataclass(value):
         return _record((name, getattr(value, name)) for name, shown in _fields_of(value).items() if shown)
+    if inspect.isawaitable(value):
+        raise _LazyFailure(TypeError("The result holds something that was not awaited. Is an `await` missing?"))
     if isinstance(value, Iterator):
         return [as_json_value(item) for item in _listed(value)]
     if isinstance(value, Collection):
@@ -150,7 +153,8 @@ def _fields_of(value: Any) -> dict[str, bool]:
     """The fields of a model or a dataclass, and whether each is shown. What `repr` hides, we hide."""
     if isinstance(value, pydantic.BaseModel):
         declared: dict[str, Any] = {**type(value).model_fields, **type(value).model_computed_fields}
-        return dict.fromkeys(value.model_extra or {}, True) | {name: field.repr for name, field in declared.items()}
+        extra = {name: not name.startswith("_") for name in value.model_extra or {}}
+        return extra | {name: field.repr for name, field in declared.items()}
     return {field.name: field.repr and not field.name.startswith("_") for field in dataclasses.fields(value)}
 
 
@@ -166,8 +170,8 @@ def _hidden_in(value: Any) -> Any:
         inside = {key: _hidden_in(item) for key, item in value.items()}
     elif isinstance(value, list | tuple):
         inside = dict(enumerate(map(_hidden_in, value)))
-    elif isinstance(value, set | frozenset | deque) and any(map(_hidden_in, value)):
-        raise NoJsonForm(f"hidden fields can't be left out inside a {type(value).__name__}")
+    elif isinstance(value, Iterator) or (isinstance(value, set | frozenset | deque) and any(map(_hidden_in, value))):
+        raise NoJsonForm(f"a {type(value).__name__} in a model could hold hidden fields, so it must be a list")
     return {key: hidden for key, hidden in inside.items() if hidden}
 
 
