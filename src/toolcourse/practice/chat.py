@@ -3,11 +3,10 @@
 import json
 from typing import Any
 
-from ..history import diagnose
-from ..history.problem import provider_wording
 from ..history.reading import function_of
 from ..history.request_rules import is_thinking
-from .server import Response, digest, refusal
+from .refusals import refuse
+from .server import Response, digest
 from .standin import LABEL, take_turn
 from .stream import as_events, fragments_of
 
@@ -17,21 +16,6 @@ CHARACTERS_PER_TOKEN = 4
 
 def respond(body: dict[str, Any], rules: str) -> Response:
     return refuse(body, rules) or deliver(body, *reply(body, rules))
-
-
-def refuse(body: dict[str, Any], rules: str) -> Response | None:
-    if not isinstance(body.get("messages"), list):
-        return refusal(400, "Missing required parameter: 'messages'.", "missing_required_parameter", "messages")
-    problems = diagnose(body, rules)
-    if not problems:
-        return None
-    # Providers read from the top, so a stray result is met before the call it leaves unanswered.
-    first = next((problem for problem in problems if problem.rule == "orphan_result"), problems[0])
-    if rules == "deepseek" or first.rule in ("dropped_reasoning", "forced_while_thinking"):
-        return refusal(400, provider_wording(first, rules), "invalid_request_error")
-    return refusal(
-        400, provider_wording(first, rules), param=None if first.index is None else f"messages.[{first.index}]"
-    )
 
 
 def reply(body: dict[str, Any], rules: str = "practice") -> tuple[dict[str, Any], str]:

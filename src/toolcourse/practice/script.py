@@ -6,6 +6,7 @@ from typing import Any
 import openai
 
 from . import chat
+from .refusals import refuse
 from .server import App, Request, Response, digest, local_openai, mount, refusal
 from .stream import as_events
 
@@ -37,7 +38,7 @@ def scripted(*replies: Any, repeat: bool = False) -> openai.OpenAI:
 
 def script_app(replies: list[Any], repeat: bool = False) -> App:
     def app(request: Request) -> Response:
-        if refused := chat.refuse(request.body, "practice"):
+        if refused := refuse(request.body, "practice"):
             return refused
         # The place in the script is read from the request, so that a cell can be run again.
         turn = sum(message["role"] == "assistant" for message in request.body["messages"])
