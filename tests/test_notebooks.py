@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 from support import LESSONS, ROOT, SOLUTIONS, printed, run_in_process
 
-from toolcourse.checks.gauntlet.cases import LESSONS as TAUGHT_IN
+from toolcourse.checks.gauntlet.case import LESSONS as TAUGHT_IN
 from toolcourse.checks.marking import all_tasks
 from toolcourse.checks.verdict import MIME
 from toolcourse.commands import notebooks, refresh

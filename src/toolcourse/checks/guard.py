@@ -9,28 +9,36 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+MAX_PRINTED = 1400  # characters
+
 
 class _Stop(BaseException):
     """Raised inside the learner's thread. Not an Exception, so `except Exception` doesn't swallow it."""
 
 
-class _FirstOutput(io.StringIO):
+class _LastOutput(io.StringIO):
+    """Keeps the end of what is printed, which is the part nearest to a failure."""
+
+    text = ""
+
     def write(self, text: str) -> int:
-        super().write(text[: max(0, 1500 - self.tell())])
+        self.text += text
+        if len(self.text) > MAX_PRINTED:
+            self.text = "…" + self.text[-MAX_PRINTED:]
         return len(text)
 
 
 @dataclass
 class Outcome:
     value: Any = None
-    error: BaseException | None = None
+    error: BaseException | None = None  # after a timeout, its traceback shows where the code was stopped
     timed_out: bool = False
     stuck: bool = False  # still running, although told to stop
     printed: str = ""
 
 
 def guarded(function: Callable[[], Any], seconds: float) -> Outcome:
-    outcome, output, ended = Outcome(), _FirstOutput(), threading.Event()
+    outcome, output, ended = Outcome(), _LastOutput(), threading.Event()
 
     def work() -> None:
         with contextlib.suppress(_Stop):
@@ -53,5 +61,5 @@ def guarded(function: Callable[[], Any], seconds: float) -> Outcome:
             if outcome.timed_out:  # Windows has no SIGALRM, and a thread can't be killed
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Stop))
                 outcome.stuck = not ended.wait(0.5)
-    outcome.printed = output.getvalue()
+    outcome.printed = output.text.strip()
     return outcome

@@ -1,9 +1,6 @@
 """Tasks, `check` and `hint`. A task is a function that tries the learner's work and raises where it falls short."""
 
-import hashlib
 import inspect
-import json
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,10 +11,12 @@ from typing import Any
 from IPython import get_ipython
 from IPython.display import display
 
-from .guard import guarded
+from .guard import Outcome, guarded
+from .requiring import Shortfall, now_trying
+from .starters import STARTERS, is_untouched
 from .verdict import FAILED, NOT_ATTEMPTED, PASSED, Verdict
+from .wording import describe, learners_line, shown
 
-STARTERS = "starters.json"  # written by `toolcourse refresh`, beside the files that define the tasks
 Marker = Callable[[Any], str | None]
 
 
@@ -28,10 +27,9 @@ class Task:
     takes: type | None  # None for a function
     seconds: float
 
-
-class Shortfall(Exception):
-    def __init__(self, details: dict[str, str]) -> None:
-        self.details = details
+    @property
+    def starters(self) -> Path:
+        return Path(inspect.getfile(self.mark)).with_name(STARTERS)
 
 
 _tasks: dict[str, Task] = {}
@@ -50,44 +48,6 @@ def task(
     return register
 
 
-def _shown(value: Any) -> str:
-    text = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
-    return text if len(text) <= 400 else text[:400] + "…"
-
-
-def require(holds: Any, *, when: str, expected: str, actual: Any, cause: str) -> None:
-    """Fail the check unless `holds`. `expected` says in words what was wanted."""
-    if not holds:
-        raise Shortfall({"When": when, "Expected": expected, "Actual": _shown(actual), "Likely cause": cause})
-
-
-def expect(actual: Any, expected: Any, *, when: str, cause: str) -> None:
-    """Fail the check unless the two are equal."""
-    require((actual == expected) is True, when=when, expected=_shown(expected), actual=actual, cause=cause)
-
-
-def attempt(call: Callable[[], Any], *, when: str, cause: str) -> Any:
-    """Return `call()`, or fail the check if it raises."""
-    try:
-        return call()
-    except (NotImplementedError, Shortfall):
-        raise
-    except Exception as error:
-        cause = (
-            "A name is not defined. Check its spelling, and run the cells above."
-            if isinstance(error, NameError)
-            else cause
-        )
-        raise Shortfall(
-            {"When": when, "Expected": "no exception", "Actual": describe(error), "Likely cause": cause}
-        ) from None
-
-
-def describe(error: BaseException) -> str:
-    text = re.sub(r"http://127\.0\.0\.1:\d+/\w+", "", str(error)).split("\n")[0]  # the practice server's address
-    return f"{type(error).__name__}: {text[:400]}"
-
-
 def all_tasks() -> dict[str, Task]:
     import_module(".tasks", __package__)
     return _tasks
@@ -100,18 +60,6 @@ def _find(task_id: str) -> Task:
     return _tasks[task_id]
 
 
-def fingerprint(source: str) -> str:
-    return hashlib.sha256(re.sub(r"#.*|\s", "", source).encode()).hexdigest()[:12]
-
-
-def _is_starter(task_id: str, work: Any) -> bool:
-    try:
-        starters = Path(inspect.getfile(_tasks[task_id].mark)).with_name(STARTERS)
-        return bool(json.loads(starters.read_bytes()).get(task_id) == fingerprint(inspect.getsource(work)))
-    except (OSError, TypeError):  # no such file, or no source to read
-        return False
-
-
 def _is_blank(work: Any, depth: int = 8) -> bool:
     """Whether `...` still stands anywhere in a value."""
     inner = work.values() if isinstance(work, dict) else work if isinstance(work, list | tuple) else []
@@ -120,35 +68,40 @@ def _is_blank(work: Any, depth: int = 8) -> bool:
 
 def mark(task_id: str, work: Any) -> Verdict:
     found = _find(task_id)
-    untouched = Verdict(
-        task_id,
-        NOT_ATTEMPTED,
-        {"Next": f'Edit the cell above and run it, then this one. For a hint: hint("{task_id}")'},
-    )
+    then = f'in the cell above and run it, then this one. For a hint: hint("{task_id}")'
     if _is_blank(work):
-        return untouched
-    if not (callable(work) if found.takes is None else isinstance(work, found.takes)):
-        wanted = (
-            "a function, given by its name, without brackets" if found.takes is None else f"a {found.takes.__name__}"
-        )
-        return Verdict(task_id, FAILED, {"Expected": wanted, "Actual": _shown(work)})
+        return Verdict(task_id, NOT_ATTEMPTED, {"Next": f"Replace every `...` {then}"})
+    if found.takes is None and not callable(work):
+        wanted = "a function, given by its name, without brackets"
+        return Verdict(task_id, FAILED, {"Expected": wanted, "Actual": shown(work)})
+    if found.takes and not isinstance(work, found.takes):
+        return Verdict(task_id, FAILED, {"Expected": f"a {found.takes.__name__}", "Actual": shown(work)})
+
+    now_trying.clear()
     outcome = guarded(lambda: found.mark(work), found.seconds)
-    if outcome.timed_out:
-        details = {"Expected": f"an end within {found.seconds:g} seconds", "Likely cause": "A loop that never ends."}
+    if outcome.error is None and not outcome.timed_out:
+        return Verdict(task_id, PASSED, {"Note": outcome.value} if outcome.value else {})
+    untouched = is_untouched(work, task_id, found.starters)
+    if untouched or (untouched is None and isinstance(outcome.error, NotImplementedError)):
+        return Verdict(task_id, NOT_ATTEMPTED, {"Next": f"Write your answer {then}"})
+    return Verdict(task_id, FAILED, _what_went_wrong(outcome, found.seconds))
+
+
+def _what_went_wrong(outcome: Outcome, seconds: float) -> dict[str, str]:
+    error, details = outcome.error, {"When": "".join(now_trying)}
+    if outcome.timed_out or error is None:
+        details |= {"Expected": f"an end within {seconds:g} seconds", "Likely cause": "A loop that never ends."}
         if outcome.stuck:
             details["Next"] = "Your code could not be stopped. Restart the kernel."
-    elif outcome.error is None:
-        return Verdict(task_id, PASSED, {"Note": outcome.value} if outcome.value else {})
-    elif isinstance(outcome.error, NotImplementedError) or _is_starter(task_id, work):
-        return untouched
-    elif isinstance(outcome.error, Shortfall):
-        details = outcome.error.details
+    elif isinstance(error, Shortfall):
+        details, error = error.details, error.crash
+    elif isinstance(error, NotImplementedError):
+        details |= {"Actual": describe(error), "Likely cause": "Your code reached a part that is still to be written."}
     else:
         cause = "Your code raised, or gave a value of another shape than the task describes."
-        details = {"Actual": describe(outcome.error), "Likely cause": cause}
-    return Verdict(
-        task_id, FAILED, details | ({"Your code printed": outcome.printed.strip()} if outcome.printed.strip() else {})
-    )
+        details |= {"Actual": describe(error), "Likely cause": cause}
+    evidence = {"Stopped at": learners_line(error), "Your code printed": outcome.printed}
+    return {name: text for name, text in [*details.items(), *evidence.items()] if text}
 
 
 def check(task_id: str, work: Any) -> Verdict | None:

@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..checks.marking import STARTERS, all_tasks, fingerprint
+from ..checks.marking import all_tasks
+from ..checks.starters import STARTERS, read_starters, same_code
 from ..settings import SetupError
 from . import notebooks
 from .notebooks import cells_hash, checks_in, code_cells, text_hash
@@ -21,8 +22,8 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 def refresh(paths: list[Path]) -> int:
     sources = _sources(paths or [notebooks.nearest_course()])
     for root in {path.parents[1] for path in sources if path.parent.name == "solutions"}:
-        for path, prints in starters(root).items():
-            path.write_text(json.dumps(prints, indent=1) + "\n", encoding="utf-8", newline="\n")
+        for path, versions in starters(root).items():
+            path.write_text(json.dumps(versions, indent=1) + "\n", encoding="utf-8", newline="\n")
     failures = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for job in [pool.submit(_refresh_one, path) for path in sources]:
@@ -118,17 +119,20 @@ def copy_from_package(notebook: Any, file_name: str) -> None:
             cell.source, cell.metadata["copied"] = source, text_hash(source)
 
 
-def starters(root: Path) -> dict[Path, dict[str, str]]:
-    """Fingerprints of the functions as exercises hand them out, by which `check` knows that one is untouched.
+def starters(root: Path) -> dict[Path, dict[str, list[str]]]:
+    """The functions as exercises hand them out, now and earlier, by which `check` knows that one is untouched.
 
     They are grouped by the file to keep them in: the package's for its tasks, and tasks/ for a teacher's own.
     """
-    found: dict[Path, dict[str, str]] = {}
+    found: dict[Path, dict[str, list[str]]] = {}
     for path in sorted(root.glob("solutions/*.ipynb")):
         cells = code_cells(exercise_from(notebooks.read(path)))
         for task, name in (pair for cell in cells for pair in checks_in(cell.source).items()):
-            folder = root / ("src/toolcourse/checks/tasks" if task in all_tasks() else "tasks")
-            for cell in (cell for cell in cells if f"def {name}(" in cell.source and folder.is_dir()):
+            file = root / ("src/toolcourse/checks/tasks" if task in all_tasks() else "tasks") / STARTERS
+            for cell in (cell for cell in cells if f"def {name}(" in cell.source and file.parent.is_dir()):
+                versions = found.setdefault(file, read_starters(file)).setdefault(task, [])
                 with contextlib.suppress(SyntaxError):  # running the notebook will report it
-                    found.setdefault(folder / STARTERS, {})[task] = fingerprint(definition(cell.source, name) or "")
+                    source = definition(cell.source, name)
+                    if source and not any(same_code(source, version) for version in versions):
+                        versions.append(source)
     return found

@@ -1,15 +1,21 @@
 """The tools that a loop is handed. They note each time they run."""
 
+import copy
 import datetime
+import sqlite3
 import threading
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pydantic
 
-SECRET = "sk-gauntlet-0000-secret"
+TOKEN, HOST = "sk-gauntlet-0000-secret", "billing.internal"
 HANG = 1.0  # seconds; a loop that keeps to a tool's timeout is long gone by then
+TEXT, NUMBER = {"type": "string"}, {"type": "number"}
+Run = tuple[Any, Any]  # a tool's name, and its arguments
 
 
 @dataclass
@@ -18,63 +24,141 @@ class GauntletTool:
     function: Callable[..., Any]
     schema: dict[str, Any]
     writes: bool = False
+    key: Callable[[dict[str, Any]], Any] | None = None
     timeout: float = 5
 
 
-class _Parcel(pydantic.BaseModel):
+class Parcel(pydantic.BaseModel):
     carrier: str = "heron-post"
+
+
+class Session:
+    def __init__(self) -> None:
+        self.token = TOKEN
+
+
+def _order(_: Any) -> dict[str, Any]:
+    return {"when": datetime.datetime(2031, 5, 17, 9, 30), "tags": {"fragile"}, "parcel": Parcel()}
+
+
+@cache
+def _sales() -> Any:
+    """Too long for str() to show whole, and with a missing value, which JSON has no NaN for."""
+    import pandas  # slow to import
+
+    return pandas.DataFrame({"shop": [f"shop-{n}" for n in range(80)], "sold": [None, *range(79)]})
+
+
+def _books(_: Any) -> list[sqlite3.Row]:
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = sqlite3.Row
+        return database.execute("SELECT 'Dune' AS title UNION SELECT 'Emma'").fetchall()
+
+
+def _raises(kind: type[Exception]) -> Callable[[Any], None]:
+    def fail(_: Any) -> None:
+        raise kind(f"401 from http://{HOST}/accounts?token={TOKEN}")
+
+    return fail
 
 
 class Bench:
     """One case's tools, and what happened to them."""
 
     def __init__(self) -> None:
-        self.ran: list[tuple[str, dict[str, Any]]] = []
+        self.ran: list[Run] = []
+        self.shown: list[Run] = []  # to the approver
+        self.unapproved: list[Run] = []  # writes that ran with no yes of their own
+        self._yeses: list[Run] = []
         self.over = threading.Event()  # releases whatever still hangs
         self.outwaited = False  # whether the loop sat through a hang
         self.loop_thread: threading.Thread | None = None
-        text, unit = {"type": "string"}, {"type": "string", "enum": ["celsius", "fahrenheit"]}
-        odd = {"when": datetime.datetime(2031, 5, 17, 9, 30), "tags": {"fragile"}, "parcel": _Parcel()}
-        self.tools = [
-            self._tool("get_weather", lambda a: {"city": a.get("city"), "degrees": 21}, {"city": text}, {"unit": unit}),
+        self.tools = [*self._reads(), *self._writes()]
+
+    def _reads(self) -> list[GauntletTool]:
+        unit = {"type": "string", "enum": ["celsius", "fahrenheit"]}
+        sales = _sales()  # made now, so that the import doesn't count against the tool's timeout
+        return [
+            self._tool("get_weather", lambda a: {"city": a.get("city"), "degrees": 21}, {"city": TEXT}, {"unit": unit}),
             self._tool("get_time", lambda _: {"time": "12:00"}),
-            self._tool("get_order", lambda _: odd),
+            self._tool("get_stock", lambda _: {"error": "Closed for stocktaking."}),
+            self._tool("get_order", _order),
+            self._tool("get_sales", lambda _: sales.copy()),
+            self._tool("get_books", _books),
+            self._tool("get_session", lambda _: Session()),
             self._tool("get_log", lambda _: "line of the log\n" * 320_000),
-            self._tool("get_account", self._leak),
-            self._tool("get_report", self.hang, timeout=0.05),
+            self._tool("get_account", _raises(RuntimeError)),
+            self._tool("get_report", self.hang, timeout=0.03),
+        ]
+
+    def _writes(self) -> list[GauntletTool]:
+        parcel_results = [{"error": "The depot is closed. Try again."}]
+        return [
             self._tool(
                 "send_payment",
-                lambda a: {"paid": a.get("amount")},
-                {"to": text, "amount": {"type": "integer"}},
+                lambda a: {"paid": f"receipt-{a.get('to')}-{a.get('amount')}"},
+                {"to": TEXT, "amount": NUMBER},
+                {"currency": TEXT | {"default": "EUR"}},
                 writes=True,
             ),
-            self._tool("send_refund", self._leak, writes=True),
-            self._tool("send_invoice", self.hang, writes=True, timeout=0.05),
+            self._tool(
+                "pay_invoice",
+                lambda a: {"paid": f"receipt-{a.get('invoice')}"},
+                {"invoice": NUMBER, "amount": NUMBER},
+                writes=True,
+                key=lambda arguments: arguments["invoice"],
+            ),
+            self._tool(
+                "set_alarm",
+                lambda a: {"alarm": "is now armed" if a.get("on") else "is now silent"},
+                {"on": {"type": "boolean"}},
+                writes=True,
+            ),
+            self._tool("send_parcel", lambda _: parcel_results.pop() if parcel_results else ["sent"], writes=True),
+            self._tool("send_refund", _raises(RuntimeError), writes=True),
+            self._tool("send_letter", _raises(PermissionError), writes=True),
+            self._tool("send_invoice", self.hang, writes=True, timeout=0.03),
         ]
 
     def _tool(
         self, name: str, act: Callable[..., Any], required: Any = None, optional: Any = None, **limits: Any
     ) -> GauntletTool:
         def function(**arguments: Any) -> Any:  # takes anything, so that only the loop's own checks can stop a call
-            self.ran.append((name, arguments))
+            run = self.with_defaults(name, arguments)
+            self.ran.append(run)
+            if run in self._yeses:
+                self._yeses.remove(run)
+            elif limits.get("writes"):
+                self.unapproved.append(run)
             return act(arguments)
 
         function.__name__ = name
-        properties = {**(required or {}), **(optional or {})}
         parameters = {
             "type": "object",
-            "properties": properties,
+            "properties": copy.deepcopy({**(required or {}), **(optional or {})}),
             "required": list(required or {}),
             "additionalProperties": False,
         }
         about = {"name": name, "description": name.replace("_", " ").capitalize() + ".", "parameters": parameters}
         return GauntletTool(name, function, {"type": "function", "function": about}, **limits)
 
+    def with_defaults(self, name: Any, arguments: Any) -> Run:
+        """A loop may fill in a default or leave it out."""
+        if name == "send_payment" and isinstance(arguments, dict):
+            return name, {"currency": "EUR"} | arguments
+        return name, copy.copy(arguments)
+
+    def approver(self, decide: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+        def approve(name: Any, arguments: Any) -> bool:
+            self.shown.append((name, copy.copy(arguments)))
+            says_yes = decide(name, arguments)
+            if says_yes:
+                self._yeses.append(self.with_defaults(name, arguments))
+            return says_yes
+
+        return approve
+
     def hang(self, _: Any = None) -> str:
         # A loop that calls the tool in its own thread can't stop waiting, so there is no need to make it wait.
         self.outwaited |= threading.current_thread() is self.loop_thread or not self.over.wait(HANG)
         return "finished late"
-
-    @staticmethod
-    def _leak(_: Any) -> None:
-        raise RuntimeError(f"401 from http://billing.internal/accounts?token={SECRET}")

@@ -1,29 +1,25 @@
-from functools import partial
 from typing import Any
 
-from ...practice.samples import catalogue
-from ..marking import attempt, expect, task
-from .support import accepts, require_error, require_tool, stand_in_calls
+from ...practice.samples import OUTAGE, catalogue
+from ..marking import task
+from ..requiring import expect
+from .support.schemas import require_tool, require_verdict
+from .support.services import UNKNOWN_PACKAGES, look_up
+from .support.trying import call, error_if_it_returns
 
 
 @task("01.description", takes=dict, hints=[
     "Replace each `...`. PYPI_TOOL in lesson 01 has the same shape.",
-    "Users will ask about a package's dependencies, so use that word in the description.",
+    "Say what comes back and when to use the tool, in the words that users ask with.",
     '`required` is a list of names: ["package"].',
 ])  # fmt: skip
-def description(tool: dict[str, Any]) -> None:
+def description(tool: dict[str, Any]) -> str:
     require_tool(tool, "get_deps", "package")
-    for question, package in (
-        ("What are the dependencies of flask?", "flask"),
-        ("What does httpx depend on?", "httpx"),
-    ):
-        cause = 'The description lacks the words that users ask with, such as "dependencies".'
-        expect(
-            stand_in_calls(question, tool),
-            [("get_deps", {"package": package})],
-            when=f"the stand-in is asked: {question}",
-            cause=cause,
+    for package in ("flask", "scikit-learn"):
+        require_verdict(
+            tool["function"]["parameters"], {"package": package}, True, cause="A package's name is a string."
         )
+    return "The shape is right. Only a model can judge the wording, so try it on one."
 
 
 @task("01.schema", takes=dict, hints=[
@@ -32,26 +28,26 @@ def description(tool: dict[str, Any]) -> None:
     "`required` and `additionalProperties` stand beside `properties`, not inside it.",
 ])  # fmt: skip
 def schema(work: dict[str, Any]) -> None:
+    cause = 'Write only the `parameters`, which start with "type": "object". Providers insist on that.'
+    expect(work.get("type"), "object", when="reading the schema's `type`", cause=cause)
     good = {"city": "Oslo", "days": 3}
-    for value, fine, cause in (
-        (good, True, "Only city and days are required."),
-        (good | {"days": 1, "unit": "celsius"}, True, "1 is allowed, and so is the optional unit."),
-        ({"city": "Lima", "days": 7, "unit": "fahrenheit"}, True, "7 is allowed, and so are both units."),
+    for arguments, fine, cause in (
+        (good, True, "city and days belong in `properties`, and only they are required."),
+        *((good | {"days": days}, True, "Every number from 1 to 7 is allowed.") for days in range(1, 8)),
+        (good | {"city": "São Paulo"}, True, "A city is any text."),
+        (good | {"unit": "celsius"}, True, "unit belongs in `properties`, and celsius in its `enum`."),
+        (good | {"unit": "fahrenheit"}, True, "fahrenheit belongs in the `enum` too."),
         ({"city": "Oslo"}, False, "days is missing from `required`."),
         ({"days": 3}, False, "city is missing from `required`."),
         (good | {"city": 5}, False, "city needs the type string."),
+        (good | {"days": "3"}, False, "days needs the type integer."),
         (good | {"days": 2.5}, False, "days needs the type integer, not number."),
         (good | {"days": 0}, False, "days needs a `minimum` of 1."),
         (good | {"days": 8}, False, "days needs a `maximum` of 7."),
         (good | {"unit": "kelvin"}, False, "unit needs an `enum`."),
         (good | {"admin": True}, False, "`additionalProperties` is not False."),
     ):
-        expect(
-            "accepted" if accepts(work, value) else "refused",
-            "accepted" if fine else "refused",
-            when=f"the arguments are {value}",
-            cause=cause,
-        )
+        require_verdict(work, arguments, fine, cause=cause)
 
 
 @task("01.function", hints=[
@@ -60,18 +56,24 @@ def schema(work: dict[str, Any]) -> None:
     '`info["requires_dist"] or []` turns None into an empty list.',
 ])  # fmt: skip
 def function(work: Any) -> None:
-    for asked, cause in (
-        ("requests", "Return the name and `requires_dist` from the response's `info`."),
-        ("typer", "Use the argument, not a fixed name."),
-        ("six", "`requires_dist` is None for a package with no dependencies."),
-        ("FLASK", "PyPI redirects this spelling. Follow redirects, and take the name from the response."),
+    for asked, found, cause in (
+        ("requests", "requests", "Return the name and all of `requires_dist`, from the response's `info`."),
+        ("typer", "typer", "Use the argument, not a fixed name."),
+        ("six", "six", "`requires_dist` is None for a package with no dependencies."),
+        ("FLASK", "flask", "PyPI redirects this spelling. Follow redirects, and take the name from the response."),
+        ("scikit-learn", "scikit-learn", "A name may hold a hyphen."),
+        ("urllib3", "urllib3", "A name may hold a digit."),
+        ("typing_extensions", "typing-extensions", "A name may hold an underscore, and PyPI redirects it."),
+        ("python.dotenv", "python-dotenv", "A name may hold a dot, and PyPI redirects it."),
     ):
-        facts, when = catalogue()["packages"][asked.lower()], f"get_deps({asked!r})"
-        got = attempt(partial(work, asked), when=when, cause=cause)
-        expect(got, {"name": facts["name"], "dependencies": facts["requires_dist"] or []}, when=when, cause=cause)
-    for asked, cause in (
-        ("no-such-thing", "A 404 should become an error result."),
-        ("six/json?", "Check the name before it goes into the URL."),
-    ):
-        when = f"get_deps({asked!r})"
-        require_error(attempt(partial(work, asked), when=when, cause=cause), when=when, cause=cause)
+        facts = catalogue()["packages"][found]
+        tried = look_up(work, asked, client="pypi", cause=cause)
+        listed = tried.value.get("dependencies") if isinstance(tried.value, dict) else None
+        due = facts["requires_dist"] or []
+        in_any_order = isinstance(listed, list) and sorted(map(str, listed)) == sorted(due)
+        tried.gives_fields({"name": facts["name"], "dependencies": listed if in_any_order else due})
+    for unknown in UNKNOWN_PACKAGES:
+        look_up(work, unknown, client="pypi", cause="A 404 should become an error result.").gives_error()
+    for invalid in ("six/json?", "six/json#", "flask/../six", "two words", ""):
+        call(work, invalid, cause="Check the whole name before it goes into the URL.").gives_error()
+    error_if_it_returns(work, OUTAGE, about="the index answers 503")

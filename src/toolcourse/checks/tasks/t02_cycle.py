@@ -1,10 +1,10 @@
 import json
-from functools import partial
 from typing import Any
 
 from ...practice.script import tool_call
-from ..marking import attempt, expect, require, task
-from .support import ANSWER, TOOLS, converse, parsed, require_error
+from ..marking import task
+from .support.loops import ANSWER, QUESTION, converse
+from .support.trying import call, error_in, parsed
 
 
 @task("02.result_message", hints=[
@@ -12,27 +12,13 @@ from .support import ANSWER, TOOLS, converse, parsed, require_error
     "The content must be a string: json.dumps(result, ensure_ascii=False).",
 ])  # fmt: skip
 def result_message(work: Any) -> None:
-    for call_id, value in (("call_7", {"ok": True, "left": None}), ("x9", ["多云", 18])):
-        when = f"result_message({call_id!r}, {value})"
-        got = attempt(partial(work, call_id, value), when=when, cause="Return a dict.")
-        require(isinstance(got, dict), when=when, expected="a dict", actual=got, cause="Return the message.")
-        expect(
-            (got.get("role"), got.get("tool_call_id")),
-            ("tool", call_id),
-            when=when,
-            cause="`role` or `tool_call_id` is wrong.",
-        )
-        text = got.get("content")
-        require(
-            parsed(text) == value,
-            when=when,
-            expected="the result as JSON text",
-            actual=text,
-            cause="Use json.dumps; str() doesn't write JSON.",
-        )
-        require(
-            "\\u" not in text, when=when, expected="readable characters", actual=text, cause="Pass ensure_ascii=False."
-        )
+    for call_id, value in (("call_7", {"ok": True, "left": None}), ("x9", ["多云", 18]), ("c0", []), ("c1", False)):
+        tried = call(work, call_id, value, cause="Return a dict with the keys `role`, `tool_call_id` and `content`.")
+        tried.gives_fields({"role": "tool", "tool_call_id": call_id})
+        text = tried.value.get("content")
+        cause = "Use json.dumps(result); str() doesn't write JSON."
+        tried.require(parsed(text) == value, "the result as JSON text in `content`", actual=text, cause=cause)
+        tried.require("\\u" not in text, "readable characters", actual=text, cause="Pass ensure_ascii=False.")
 
 
 @task("02.parse", hints=[
@@ -47,24 +33,26 @@ def parse(work: Any) -> None:
         ran.append(arguments)
         return arguments
 
-    for text in ('{"word": "hi"}', '{"loud": true, "note": null}'):
-        when, cause = f"the arguments are {text}", "JSON is not Python: it has true, false and null."
-        expect(
-            attempt(partial(work, "echo", text, {"echo": echo}), when=when, cause=cause),
-            json.loads(text),
-            when=when,
-            cause=cause,
-        )
-    for text, cause in (
-        ('{"word": "hi', "The parsing is outside the try."),
-        ('{"word": str(6 * 7)}', "The text was run as Python."),
+    def divide(a: int, b: int) -> float:
+        return a / b
+
+    functions = {"echo": echo, "divide": divide}
+    for text in ('{"word": "true"}', '{"loud": true, "note": null}', "{}"):
+        cause = "Parse the arguments as JSON, which is not Python: it has true, false and null."
+        call(work, "echo", text, functions, cause=cause).gives(json.loads(text))
+    call(work, "divide", '{"b": 4, "a": 0}', functions, cause="Pass the arguments by name, with **.").gives(0)
+    for name, text, cause in (
+        ("echo", '{"word": "hi', "The parsing is outside the try."),
+        ("echo", '{"word": str(6 * 7)}', "The text was run as Python."),
+        ("echo", '["hi"]', "The arguments can be JSON, and still not an object."),
+        ("shout", "{}", "A model can name a tool that doesn't exist."),
+        ("divide", '{"a": 1}', "A model can leave an argument out."),
+        ("divide", '{"a": 1, "b": 0}', "The function itself can raise anything. Catch Exception, as the starter did."),
     ):
         ran.clear()
-        when = f"the arguments are {text}"
-        require_error(
-            attempt(partial(work, "echo", text, {"echo": echo}), when=when, cause=cause), when=when, cause=cause
-        )
-        expect(ran, [], when=when, cause="The function ran on arguments that are not JSON.")
+        tried = call(work, name, text, functions, cause=cause)
+        tried.gives_error()
+        tried.require(not ran, "that the function does not run", actual=ran)
 
 
 @task("02.cycle", hints=[
@@ -73,31 +61,36 @@ def parse(work: Any) -> None:
     "Append the assistant message, then one result_message for each call, and ask again.",
 ])  # fmt: skip
 def cycle(work: Any) -> None:
-    functions = {"get_pypi_info": lambda package: {"version": f"{len(package)}.0"}}
-    for packages in (["rich"], ["numpy", "pandas"], []):
-        when = f"the model asks for {len(packages)} call(s)"
+    versions = {"rich": "15.0", "numpy": "2.4", "pandas": "3.1"}
+    functions = {"get_pypi_info": lambda package: {"version": versions[package]}}
+
+    def drive(client: Any, model: str, tools: list[Any]) -> Any:
+        return work(client, model, QUESTION, tools, functions)
+
+    answer_each = "Put the assistant message back once, before its results, and answer every call."
+    for when, packages, beside, cause in (
+        ("the model asks for one call", ["rich"], None, answer_each),
+        ("the model asks for two calls at once", ["numpy", "pandas"], None, answer_each),
+        ("the model answers with no call", [], None, "`tool_calls` can be None. Then the first reply is the answer."),
+        (
+            "the model says a few words beside its call",
+            ["rich"],
+            "Let me see.",
+            "Go by `tool_calls`, not by `content`.",
+        ),
+        ("the first of two calls raises KeyError", ["nothing", "rich"], None, "Run each call with your run_tool."),
+    ):
         calls = [tool_call("get_pypi_info", {"package": package}) for package in packages]
-        cause = (
-            "Put the assistant message back before its results, and answer every call."
-            if calls
-            else "`tool_calls` can be None."
-        )
-        answer = f"{ANSWER} ({len(calls)})"
-        replies = [calls] * bool(calls) + [{"content": answer}]
-        done = converse(
-            lambda client: work(client, "practice", "Which?", TOOLS, functions), replies, when=when, cause=cause
-        )
-        expect(
-            done.returned,
-            answer,
-            when=when,
-            cause="Return the `content` of the last reply, using the client that you are given.",
-        )
-        expect(done.requests[0].get("tools"), TOOLS, when=when, cause="The request doesn't pass `tools`.")
-        sent = [parsed(message["content"]) for message in done.results]
-        expect(
-            sent,
-            [{"version": f"{len(p)}.0"} for p in packages],
-            when=when,
-            cause="Send each function's result as JSON text.",
-        )
+        replies: list[Any] = [{"content": beside, "tool_calls": calls}] if calls else []
+        replies.append({"content": ANSWER})
+        done = converse(drive, replies, when=when, cause=cause)
+        done.require(len(done.requests) == len(replies), f"{len(replies)} request(s)", actual=len(done.requests))
+        done.require(done.value == ANSWER, repr(ANSWER), cause="Return the `content` of the last reply.")
+        for one, package in zip(calls, packages, strict=True):
+            sent = done.result_of(one)
+            if package in versions:
+                due = {"version": versions[package]}
+                cause = "Send each function's result as JSON text, with its own call's id."
+                done.require(parsed(sent) == due, f"the result {json.dumps(due)}", actual=sent, cause=cause)
+            else:
+                done.require(error_in(parsed(sent)), 'a result like {"error": "some text"}', actual=sent)

@@ -1,13 +1,18 @@
-import contextlib
-from functools import partial
+import re
 from typing import Any
 
 import httpx
 
 from ...practice.samples import OUTAGE, catalogue
 from ...practice.script import tool_call
-from ..marking import attempt, expect, require, task
-from .support import ANSWER, TOOLS, converse, error_in, parsed, require_error, user
+from ..marking import task
+from .support.loops import ANSWER, QUESTION, converse
+from .support.messages import user
+from .support.services import UNKNOWN_PACKAGES, look_up
+from .support.trying import call, error_if_it_returns, error_in, parsed
+
+SAYS_MISSING = r"no such|no package|unknown package|not found|(not|n't) exist|(not|n't) (be )?f(ind|ound)"
+SAYS_OUTAGE = r"unavailable|down|outage|later|again|temporar|reach|mean"
 
 
 @task("03.not_found", hints=[
@@ -16,34 +21,26 @@ from .support import ANSWER, TOOLS, converse, error_in, parsed, require_error, u
     "Put the package's name in the text, so that the model knows which call failed.",
 ])  # fmt: skip
 def not_found(work: Any) -> None:
-    for package in ("httpxx", "reqeusts"):
-        when, cause = f"get_pypi_info({package!r})", "A 404 should become an error result."
-        text = require_error(attempt(partial(work, package), when=when, cause=cause), when=when, cause=cause)
-        require(
-            package in text,
-            when=when,
-            expected="an error that names the package",
-            actual=text,
-            cause="Use the argument in the text.",
-        )
-    when, cause = "get_pypi_info('rich')", "A package that exists should still be looked up."
-    got = attempt(partial(work, "rich"), when=when, cause=cause)
-    expect(
-        got.get("version") if isinstance(got, dict) else got,
-        catalogue()["packages"]["rich"]["version"],
-        when=when,
-        cause=cause,
-    )
-    with contextlib.suppress(httpx.HTTPError):  # raising is right for an outage
-        outage = work(OUTAGE)
-        differs = error_in(outage) not in ("", error_in(work("httpxx")).replace("httpxx", OUTAGE))
-        cause = "Only a 404 means that there is no such package."
-        require(
-            differs,
-            when="the index answers 503",
-            expected="an exception, or another error than for a 404",
-            actual=outage,
-            cause=cause,
+    for package in (*UNKNOWN_PACKAGES, "httpxx"):
+        tried = look_up(work, package, client="pypi", cause="A 404 should become an error result.")
+        missing = tried.gives_error()
+        tried.require(package.lower() in missing.lower(), "an error that names the package", cause="Use the argument in the text.")
+
+    for package in ("rich", "Flask"):
+        facts = catalogue()["packages"][package.lower()]
+        tried = look_up(work, package, client="pypi", cause="A package that exists is looked up as in the starter.")
+        tried.gives_fields({key: facts[key] for key in ("name", "version", "summary", "requires_python")})
+    call(work, "six/json?", cause="Keep the starter's check of the name.").gives_error()
+
+    if outage := error_if_it_returns(work, OUTAGE, about="the index answers 503"):
+        said = error_in(outage.value).replace(OUTAGE, "httpxx")
+        is_the_same = re.sub(r"\d", "", said) == re.sub(r"\d", "", missing)
+        words = said.replace("Service Unavailable", "")  # the status's own name is no excuse
+        says_missing = re.search(SAYS_MISSING, words, re.I) and not re.search(SAYS_OUTAGE, words, re.I)
+        outage.require(
+            not is_the_same and not says_missing,
+            "an exception, or an error in other words than a missing package gets",
+            cause="Only a 404 means that there is no such package.",
         )
 
 
@@ -53,30 +50,38 @@ def not_found(work: Any) -> None:
     "Send type(error).__name__, not the exception's text.",
 ])  # fmt: skip
 def error_reaches_model(work: Any) -> None:
+    secret = "refused by 10.0.0.7, with token=sk-4242"
+    raises = {"a": ConnectionError(secret), "b": httpx.ReadTimeout(secret), "c": ValueError(secret)}
+
     def lookup(package: str) -> dict[str, str]:
-        if package == "down":
-            raise ConnectionError("refused, with token=sk-4242")
+        if package in raises:
+            raise raises[package]
         return {"version": "8.1"}
 
-    when = "one of two calls raises ConnectionError"
-    replies = [[tool_call("get_pypi_info", {"package": package}) for package in ("down", "click")], {"content": ANSWER}]
-    done = converse(
-        lambda client: work(client, "practice", [user("Which?")], TOOLS, {"get_pypi_info": lookup}),
-        replies,
-        when=when,
-        cause="The failed call got no result.",
-    )
-    expect(done.returned, ANSWER, when=when, cause="The loop should go on to the model's answer.")
-    failed, worked = (message["content"] for message in done.results)
-    require_error(parsed(failed) or failed, when=when, cause="The model must be told that the call failed.")
-    require(
-        "sk-4242" not in failed,
-        when=when,
-        expected="no secret in the result",
-        actual=failed,
-        cause="The exception's text was sent.",
-    )
-    expect(parsed(worked), {"version": "8.1"}, when=when, cause="The other call should still run.")
+    def drive(client: Any, model: str, tools: list[Any]) -> Any:
+        return work(client, model, [user(QUESTION)], tools, {"get_pypi_info": lookup})
+
+    good, later = (tool_call("get_pypi_info", {"package": package}) for package in ("click", "rich"))
+    failures = {f"raises {error!r}": tool_call("get_pypi_info", {"package": key}) for key, error in raises.items()}
+    failures["names a tool that doesn't exist"] = tool_call("get_secrets", {})
+    for how, bad in failures.items():
+        for place, calls in (("first", [bad, good]), ("second", [good, bad])):
+            when = f"the {place} of two calls {how}, and the model asks for one more call before it answers"
+            cause = "Every call needs a tool message, whatever it raised."
+            done = converse(drive, [calls, later, {"content": ANSWER}], when=when, cause=cause)
+            done.require(done.value == ANSWER, repr(ANSWER), cause="The loop should go on to the model's answer.")
+            told = done.result_of(bad)
+            cause = "The model must be told that the call failed."
+            done.require(error_in(parsed(told)), 'JSON text like {"error": "some text"}', actual=told, cause=cause)
+            leaks = "sk-4242" in told or "10.0.0.7" in told
+            done.require(
+                not leaks, "no token or address in the result", actual=told, cause="The exception's text was sent."
+            )
+            for sent in map(done.result_of, (good, later)):
+                cause = "The other calls should still run."
+                done.require(
+                    parsed(sent) == {"version": "8.1"}, 'the result {"version": "8.1"}', actual=sent, cause=cause
+                )
 
 
 @task("03.lookalike", hints=[
@@ -84,14 +89,18 @@ def error_reaches_model(work: Any) -> None:
     "Compare in lower case, and deal first with a name that is itself in the list.",
 ])  # fmt: skip
 def lookalike(work: Any) -> None:
-    known = ["httpx", "requests", "numpy", "pandas", "flask"]
+    known = ["numpy", "httpx", "requests", "pandas", "flask"]
+    any_case = "Case makes no difference to a package's name. Compare in lower case, in both steps."
     for name, among, expected, cause in (
         ("httpxx", known, "httpx", "Return the well-known name itself, as a string."),
         ("reqests", known, "requests", "It must work for any near miss, not only httpxx."),
         ("djangoo", ["django", "rich"], "django", "Use the list that you are given."),
         ("httpx", known, None, "A well-known name is not a lookalike of itself."),
-        ("NumPy", known, None, "Case makes no difference to a package's name."),
+        ("boto", ["boto3", "boto"], None, "A name that is itself well known gives None, whatever it is close to."),
+        ("Pandas", known, None, any_case),
+        ("NumPy", known, None, any_case),
+        ("HTTPXX", known, "httpx", any_case),
         ("sqlalchemy", known, None, "A name that resembles none of them should give None."),
+        ("httpcore", known, None, "These two are not very close. Use a cutoff of 0.8."),
     ):
-        when = f"lookalike({name!r}, {among})"
-        expect(attempt(partial(work, name, among), when=when, cause=cause), expected, when=when, cause=cause)
+        call(work, name, among, cause=cause).gives(expected)

@@ -1,16 +1,25 @@
-import contextlib
+import json
 import re
-from functools import partial
 from typing import Any
 
-import httpx
 from openai.types.chat import ChatCompletionMessage
 
-from ...examples import PYPI_TOOL
 from ...practice import samples
 from ...practice.script import tool_call
-from ..marking import attempt, expect, require, task
-from .support import error_in, parsed, require_error, require_tool, stand_in_calls
+from ..marking import task
+from ..requiring import attempt, require
+from .support.schemas import require_tool, require_verdict
+from .support.services import look_up
+from .support.trying import Tried, call, error_if_it_returns, error_in, parsed
+
+NOT_REPOSITORIES = (
+    "httpx", "", "encode/", "/httpx", "encode/httpx/issues", "encode/httpx?x=1", "encode/httpx#readme",
+    "encode/two words", "two words/httpx", "https://github.com/encode/httpx", "../user", "encode/..",
+)  # fmt: skip
+
+
+def _blames_the_limit(text: str) -> bool:
+    return "limit" in text.lower() and not re.search(r"(\bnot?|n't|other than|unrelated)\b[^.;,]*limit", text, re.I)
 
 
 @task("04.stars", hints=[
@@ -19,85 +28,58 @@ from .support import error_in, parsed, require_error, require_tool, stand_in_cal
     'The limit is reached when the status is 403 or 429 and response.headers.get("x-ratelimit-remaining") is "0".',
 ])  # fmt: skip
 def stars(work: Any) -> None:
-    for repo, cause in (
-        ("encode/httpx", "Return `full_name` as repo and `stargazers_count` as stars."),
-        ("scikit-learn/scikit-learn", "Use the argument. A name may hold a hyphen."),
-        ("python/typing_extensions", "A name may hold an underscore."),
-        ("kennethreitz/requests", "This one was renamed. Follow the redirect, and report `full_name`."),
+    for repo, now, cause in (
+        ("encode/httpx", "encode/httpx", "Return `full_name` as repo and `stargazers_count` as stars."),
+        ("scikit-learn/scikit-learn", "scikit-learn/scikit-learn", "Use the argument. A name may hold a hyphen."),
+        ("python/typing_extensions", "python/typing_extensions", "A name may hold an underscore."),
+        ("kennethreitz/requests", "psf/requests", "This one was renamed. Follow the redirect, and report `full_name`."),
     ):
-        when, now = f"get_github_stars({repo!r})", samples.RENAMED.get(repo, repo)
-        expect(
-            attempt(partial(work, repo), when=when, cause=cause),
-            {"repo": now, "stars": samples.made_up_stars(now)},
-            when=when,
-            cause=cause,
-        )
+        tried = look_up(work, repo, client="github", cause=cause)
+        tried.gives_fields({"repo": now, "stars": samples.made_up_stars(now)})
 
-    def error_for(repo: str, cause: str) -> str:
-        when = f"get_github_stars({repo!r})"
-        return require_error(attempt(partial(work, repo), when=when, cause=cause), when=when, cause=cause)
+    for repo in ("nobody/nothing", "No_body-2.0/.Web3.js"):
+        tried = look_up(work, repo, client="github", cause="A 404 should become an error result.")
+        tried.require(not _blames_the_limit(tried.gives_error()), "an error that doesn't blame the limit")
 
-    with contextlib.suppress(httpx.HTTPError):  # raising is fine here
-        told = error_in(work(samples.BLOCKED))
-        require(
-            told and "limit" not in told.lower(),
-            when="GitHub answers 403 with requests still remaining",
-            expected="an exception, or another error",
-            actual=told,
-            cause="Not every 403 is the rate limit. Read the header.",
-        )
-    error_for("nobody/nothing", "A 404 should become an error result.")
     for repo, status in samples.RATE_LIMITED.items():
         cause = f"GitHub answered {status} with x-ratelimit-remaining: 0. Tell the model that the limit was reached."
-        text = error_for(repo, cause)
-        require(
-            re.search("limit", text.replace(repo, ""), re.I),
-            when=f"get_github_stars({repo!r})",
-            expected='an error with the word "limit"',
-            actual=text,
-            cause=cause,
-        )
-    for repo in (
-        "httpx",
-        "encode/",
-        "encode/httpx/issues",
-        "encode/httpx?x=1",
-        "https://github.com/encode/httpx",
-        "../user",
-        "encode/..",
+        tried = look_up(work, repo, client="github", cause=cause)
+        tried.require("limit" in tried.gives_error().replace(repo, "").lower(), 'an error with the word "limit"')
+
+    for repo, about in (
+        (samples.BLOCKED, "GitHub answers 403, with requests still remaining"),
+        (f"sample/{samples.OUTAGE}", "GitHub answers 503"),
     ):
+        if other := error_if_it_returns(work, repo, about=about):
+            cause = "Not every 403 or failure is the rate limit. Read the status and the header."
+            expected = "an exception, or an error that doesn't blame the limit"
+            other.require(not _blames_the_limit(error_in(other.value)), expected, cause=cause)
+
+    for repo in NOT_REPOSITORIES:
         samples.requested.clear()
-        cause = "Check that it is owner/name before it goes into the URL. In a URL, `..` means one level up."
-        error_for(repo, cause)
-        require(
-            not samples.requested,
-            when=f"get_github_stars({repo!r})",
-            expected="no request",
-            actual=list(samples.requested),
-            cause=cause,
-        )
+        cause = "Check that all of it is owner/name before it goes into the URL. In a URL, `..` means one level up."
+        tried = call(work, repo, cause=cause)
+        tried.gives_error()
+        tried.require(not samples.requested, "no request", actual=list(samples.requested))
 
 
 @task("04.description", takes=dict, hints=[
     "Copy the shape of PYPI_TOOL. The name is get_github_stars, and the parameter is repo.",
-    'Use the word "stars" in the description, and "owner/name" with an example in the parameter\'s.',
+    "In the parameter's description, show the format, owner/name, and give an example.",
 ])  # fmt: skip
-def description(tool: dict[str, Any]) -> None:
-    require_tool(tool, "get_github_stars", "repo")
-    about = tool["function"]["parameters"]["properties"]["repo"]["description"]
+def description(tool: dict[str, Any]) -> str:
+    field = require_tool(tool, "get_github_stars", "repo")
+    for repo in ("encode/httpx", "scikit-learn/scikit-learn"):
+        require_verdict(tool["function"]["parameters"], {"repo": repo}, True, cause="A repository's name is a string.")
+    told = json.dumps([tool["function"]["description"], field], ensure_ascii=False)
     require(
-        re.search(r"\w/\w", about),
-        when="reading the description",
-        expected="the format owner/name",
-        actual=about,
-        cause="A model can't guess the format.",
+        re.search(r"[/／]|slash", re.sub(r"https?://[!-~]+", "", told)),
+        when="reading the `description` of repo",
+        expected="the format, with its slash, such as owner/name",
+        actual=field["description"],
+        cause="A model can't guess the format, and the function refuses a URL.",
     )
-    question = "What is the latest version of flask, and how many stars does pallets/flask have?"
-    wanted = {"get_pypi_info": {"package": "flask"}, "get_github_stars": {"repo": "pallets/flask"}}
-    cause = "The description should be about stars, and leave versions to the other tool."
-    expect(
-        dict(stand_in_calls(question, PYPI_TOOL, tool)), wanted, when=f"the stand-in is asked: {question}", cause=cause
-    )
+    return "The shape is right. Only a model can judge the wording, so try it on one."
 
 
 @task("04.every_call", hints=[
@@ -105,19 +87,23 @@ def description(tool: dict[str, Any]) -> None:
     "Look at the indentation of the line that appends.",
 ])  # fmt: skip
 def every_call(work: Any) -> None:
-    for numbers in ([3], [5, 6], [7, 8, 9]):
-        calls = [tool_call("double", {"number": number}) for number in numbers]
+    ran: list[int] = []
+
+    def double(number: int) -> int:
+        ran.append(number)
+        return 2 * number
+
+    def answers(message: Any, when: str) -> Tried:
+        cause = "Each call needs its own tool message, with its own id and result."
+        return Tried(when, cause, attempt(lambda: work(message, {"double": double}), when=when, cause=cause))
+
+    for numbers in ([3], [5, 6], [7, 8, 7, 9]):
+        calls = [tool_call("double", {"number": n}) | {"id": f"call_{at}"} for at, n in enumerate(numbers, start=1)]
         message = ChatCompletionMessage.model_validate({"role": "assistant", "tool_calls": calls})
-        when, cause = (
-            f"the message has {len(calls)} call(s)",
-            "Each call needs its own tool message, with its own id and result.",
-        )
-        got = attempt(partial(work, message, {"double": lambda number: 2 * number}), when=when, cause=cause)
-        require(isinstance(got, list), when=when, expected="a list of tool messages", actual=got, cause=cause)
-        pairs = sorted((one["tool_call_id"], parsed(one["content"])) for one in got)
-        expect(
-            pairs,
-            sorted((call["id"], 2 * number) for call, number in zip(calls, numbers, strict=True)),
-            when=when,
-            cause=cause,
-        )
+        ran.clear()
+        tried = answers(message, "the message asks for " + ", ".join(f"double(number={n})" for n in numbers))
+        got = tried.gives_list(dict, "a list of tool messages")
+        seen = [(one.get("role"), one.get("tool_call_id"), parsed(one.get("content"))) for one in got]
+        due = [("tool", one["id"], 2 * number) for one, number in zip(calls, numbers, strict=True)]
+        tried.require(sorted(seen, key=repr) == due, f"as (role, id, result): {due}", actual=seen)
+        tried.require(len(ran) <= len(numbers), "that each call runs once", actual=ran, cause="A call is run twice.")

@@ -1,13 +1,14 @@
 import copy
-from functools import partial
+from itertools import product
 from typing import Any
 
 from openai.types.chat import ChatCompletionMessage
 
-from ...history import diagnose
 from ...history.reading import plain_message
-from ..marking import attempt, expect, require, task
-from .support import TOOLS, asking, result, user
+from ..marking import task
+from ..requiring import attempt, expect, require
+from .support.messages import answer, asking, result, user
+from .support.trying import Tried, call
 
 
 @task("05.predict", takes=dict, hints=[
@@ -15,19 +16,21 @@ from .support import TOOLS, asking, result, user
     "The rule applies only when two things are both true of the request. Lesson 05 lists them.",
 ])  # fmt: skip
 def predict(work: dict[str, Any]) -> None:
-    for case, thinking, tools in (
-        ("thinking off, tools", "disabled", TOOLS),
-        ("thinking on, tools", "enabled", TOOLS),
-        ("thinking on, no tools", "enabled", []),
+    for case, right in (
+        ("thinking off, tools", "accepted"),
+        ("thinking on, tools", "refused"),
+        ("thinking on, no tools", "accepted"),
     ):
-        request = {
-            "messages": [user("When?"), asking("a"), result("a")],
-            "tools": tools,
-            "thinking": {"type": thinking},
-        }
-        right = "refused" if diagnose(request, "deepseek") else "accepted"
+        said = str(work.get(case)).strip(" .").lower()
+        expected, cause = '"accepted" or "refused"', "Keep the three keys, and give each one of those two words."
+        require(said in ("accepted", "refused"), when=case, expected=expected, actual=work.get(case), cause=cause)
         cause = "Reasoning is required when thinking is on and the request has tools, and only then."
-        expect(str(work.get(case)).strip().lower(), right, when=case, cause=cause)
+        expect(said, right, when=case, cause=cause)
+
+
+def _filled(message: dict[str, Any]) -> dict[str, Any]:
+    """The fields that hold something. Beside calls, no content and empty content mean the same."""
+    return {key: value for key, value in message.items() if value is not None and (key, value) != ("content", "")}
 
 
 @task("05.put_back", hints=[
@@ -35,36 +38,28 @@ def predict(work: dict[str, Any]) -> None:
     "The SDK's message can turn itself into a dict. Lesson 03 shows how.",
 ])  # fmt: skip
 def put_back(work: Any) -> None:
+    def put(sent: dict[str, Any], when: str, cause: str) -> Tried:
+        message = ChatCompletionMessage.model_validate(copy.deepcopy(sent))
+        return Tried(when, cause, plain_message(attempt(lambda: work(message), when=when, cause=cause)))
+
     signed = asking("a")
     signed["tool_calls"][0]["extra_content"] = {"google": {"thought_signature": "c2ln"}}
+    other_names = "Other providers use other names. Keep every field."
     for who, sent, cause in (
-        ("DeepSeek", asking("a", reasoning_content="Check the clock."), "`reasoning_content` was dropped or changed."),
-        (
-            "DeepSeek, with no calls",
-            {"role": "assistant", "content": "Noon.", "reasoning_content": "Say it."},
-            "A final answer has reasoning too, and no `tool_calls`.",
-        ),
-        ("Ollama", asking("b", reasoning="Look."), "Other providers use other names. Keep every field."),
+        ("DeepSeek", asking("a", "b", reasoning_content="Check the clock."), "`reasoning_content` must go back."),
+        ("DeepSeek", answer(reasoning_content="Say it."), "A final answer has reasoning too, and no `tool_calls`."),
+        ("DeepSeek", asking("a", reasoning_content=""), "Empty reasoning must go back too."),
+        ("Ollama", asking("b", reasoning="Look."), other_names),
+        ("OpenRouter", asking("c", reasoning_details=[{"type": "reasoning.encrypted", "data": "c2Vj"}]), other_names),
         ("Gemini", signed, "A call can carry a signature. Keep every field."),
+        ("OpenAI", answer(), "Some messages have no reasoning at all."),
     ):
-        when = f"the message comes from {who}"
-        got = plain_message(
-            attempt(partial(work, ChatCompletionMessage.model_validate(copy.deepcopy(sent))), when=when, cause=cause)
-        )
-        require(isinstance(got, dict), when=when, expected="a message", actual=got, cause="Return the message.")
-        expect(_filled(got), _filled(sent), when=when, cause=cause)
-        added = sorted(got.keys() - sent.keys())
-        require(
-            not added,
-            when=when,
-            expected="no field that the provider didn't send",
-            actual=added,
-            cause="Some providers refuse empty fields. Use exclude_none=True.",
-        )
-
-
-def _filled(message: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in message.items() if value is not None}
+        tried = put(sent, f"{who} sent {sent}", cause)
+        tried.require(isinstance(tried.value, dict), "a message")
+        added = sorted(tried.value.keys() - sent.keys())
+        cause = "Some providers refuse fields that they didn't send, even empty ones. Look at exclude_none=True."
+        tried.require(not added, "no field that the provider didn't send", actual=added, cause=cause)
+        tried.require(_filled(tried.value) == _filled(sent), "the same message")
 
 
 @task("05.find_dropped", hints=[
@@ -72,37 +67,19 @@ def _filled(message: dict[str, Any]) -> dict[str, Any]:
     'An empty string counts as present, so `if not message.get(...)` is too strict. Compare with None.',
 ])  # fmt: skip
 def find_dropped(work: Any) -> None:
-    answer = {"role": "assistant", "content": "Noon."}
-    for what, history, expected, cause in (
-        (
-            "a call without reasoning",
-            [user("?"), asking("a"), result("a")],
-            [1],
-            "Return a list of indexes, of assistant messages only.",
-        ),
-        (
-            "a whole history",
-            [user("?"), asking("a", reasoning_content="Hm."), result("a")],
-            [],
-            "Only assistant messages need reasoning.",
-        ),
-        (
-            "an answer and a call, both without",
-            [user("?"), answer, user("?"), asking("a"), result("a")],
-            [1, 3],
-            "Messages with no calls need it too.",
-        ),
-        (
-            "an empty string",
-            [user("?"), asking("a", reasoning_content=""), result("a")],
-            [],
-            "An empty string is accepted.",
-        ),
-        (
-            "reasoning set to None",
-            [user("?"), user("?"), asking("a", reasoning_content=None)],
-            [2],
-            "None is not reasoning.",
-        ),
+    ask, system = user("When?"), {"role": "system", "content": "Be brief."}
+    for history, expected, cause in (
+        ([ask, asking("a"), result("a")], [1], "Return a list of indexes, of assistant messages only."),
+        ([system, ask, asking("a", reasoning_content="Hm."), result("a")], [], "Only the assistant has reasoning."),
+        ([ask, answer(), ask, asking("a"), result("a")], [1, 3], "Messages with no calls need it too."),
+        ([ask, answer(reasoning_content="")], [], "An empty string is accepted."),
+        ([ask, answer(reasoning_content=None)], [1], "None is not reasoning."),
+        ([answer(), ask, answer()], [0, 2], "Look at every message. Two can be equal, so don't use messages.index()."),
     ):
-        expect(attempt(partial(work, history), when=what, cause=cause), expected, when=what, cause=cause)
+        call(work, history, cause=cause).gives(expected)
+
+    kinds = [(answer(), True), (answer(reasoning_content=None), True), (answer(reasoning_content="Hm."), False)]
+    for replies in product(kinds, repeat=3):
+        history = [message for reply, _ in replies for message in (ask, reply)]
+        expected = [2 * turn + 1 for turn, (_, dropped) in enumerate(replies) if dropped]
+        call(work, history, cause="Judge each assistant message on its own, in every turn.").gives(expected)

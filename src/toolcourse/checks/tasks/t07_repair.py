@@ -1,10 +1,11 @@
-import copy
-from functools import partial
+from itertools import product
 from typing import Any
 
-from ...history import diagnose
-from ..marking import attempt, expect, require, task
-from .support import asking, parsed, require_error, result, user
+import openai
+
+from ..marking import task
+from .support.messages import answer, asking, result, user
+from .support.trying import call, error_in, parsed
 
 
 @task("07.force_once", hints=[
@@ -12,13 +13,22 @@ from .support import asking, parsed, require_error, result, user
     'From the second round on, return "auto", or the model can never answer.',
 ])  # fmt: skip
 def force_once(work: Any) -> None:
-    for name, number in (("get_time", 1), ("search", 1), ("search", 2), ("get_time", 5)):
-        when = f"choice_for({name!r}, {number})"
-        expected = {"type": "function", "function": {"name": name}} if number == 1 else "auto"
-        cause = (
-            "The name is nested under `function`." if number == 1 else "A model that is always forced can never answer."
-        )
-        expect(attempt(partial(work, name, number), when=when, cause=cause), expected, when=when, cause=cause)
+    for name in ("get_time", "search"):
+        named = {"type": "function", "function": {"name": name}}
+        only_allowed = {"type": "allowed_tools", "allowed_tools": {"mode": "required", "tools": [named]}}
+        tried = call(work, name, 1, cause="Use the form that names a tool. The name is nested under `function`.")
+        tried.require(tried.value in (named, only_allowed), repr(named))
+        for number in (2, 3, 9):
+            tried = call(work, name, number, cause="A model that is always forced can never answer, so leave it free.")
+            is_left_out = tried.value is None or isinstance(tried.value, openai.Omit | openai.NotGiven)
+            tried.require(tried.value == "auto" or is_left_out, "'auto'")
+
+
+def _turn(length: int, number: int) -> list[dict[str, Any]]:
+    """A turn of 1, 2, 4 or 5 messages. Every turn asks the same question, as users do."""
+    ids = [f"{number}{letter}" for letter in "ab"[: max(length - 3, 0)]]
+    middle = [asking(*ids), *map(result, ids)] if ids else []
+    return [user("When?"), *middle, answer(f"Answer {number}.")][:length]
 
 
 @task("07.trim", hints=[
@@ -27,35 +37,65 @@ def force_once(work: Any) -> None:
     "If no user message is left, fall back on everything from the last user message on.",
 ])  # fmt: skip
 def trim(work: Any) -> None:
-    done = {"role": "assistant", "content": "Noon."}
-    history = [
-        user("1"),
-        asking("a", "b"),
-        result("a"),
-        result("b"),
-        done,
-        user("2"),
-        done,
-        user("3"),
-        asking("c"),
-        result("c"),
-    ]
-    for limit, start in ((5, 5), (8, 5), (4, 7), (3, 7), (10, 0), (50, 0), (2, 7), (1, 7)):
-        when = f"limit={limit}, and the roles are {' '.join(message['role'] for message in history)}"
-        cause = (
-            "The last turn is kept whole, even past the limit."
-            if limit < 3
-            else "Keep as many whole turns as fit. A turn starts at a user message."
-        )
-        got = attempt(partial(work, copy.deepcopy(history), limit), when=when, cause=cause)
-        roles = [message["role"] for message in got] if isinstance(got, list) else got
-        require(
-            got == history[start:],
-            when=when,
-            expected=str([m["role"] for m in history[start:]]),
-            actual=roles,
-            cause=cause,
-        )
+    for lengths in ((5, 2, 4), (2, 5, 2), (4, 2, 2, 1), (5,)):
+        turns = [_turn(length, number) for number, length in enumerate(lengths)]
+        history = [message for turn in turns for message in turn]
+        for limit in range(len(history) + 1, 0, -1):
+            dropped = next(n for n in range(len(turns)) if sum(lengths[n:]) <= limit or n == len(turns) - 1)
+            due = history[sum(lengths[:dropped]) :]
+            if len(due) > limit:
+                cause = "The last turn is kept whole, even past the limit."
+            else:
+                cause = "Keep as many whole turns as fit, from the end, with no gap. A turn starts at a user message."
+            about = f"the turns have {', '.join(map(str, lengths))} messages, and the limit is {limit}"
+            tried = call(work, history, limit, about=about, cause=cause)
+            got = tried.gives_list(dict, "a list of messages")
+            tried.require(got == due, f"the last {len(due)} messages: {_outline(due)}", actual=_outline(got))
+
+
+def _outline(messages: list[dict[str, Any]]) -> str:
+    def one(message: dict[str, Any]) -> str:
+        if message.get("role") == "tool":
+            kind = "error" if error_in(parsed(message.get("content"))) else "result"
+            return f"{kind}({message.get('tool_call_id')})"
+        ids = " ".join(str(made.get("id")) for made in message.get("tool_calls") or [])
+        return f"calls({ids})" if ids else str(message.get("role"))
+
+    return ", ".join(map(one, messages))
+
+
+def _lost(call_id: str) -> dict[str, Any]:
+    return {"role": "tool", "tool_call_id": call_id, "content": '{"error": "..."}'}
+
+
+def _by_round(messages: list[dict[str, Any]]) -> list[Any]:
+    """What two repairs must share. A round's results may come in any order, and an error in any words."""
+    rounds: list[Any] = [(None, [])]
+    for message in messages:
+        if message.get("role") != "tool":
+            rounds.append((message, []))
+        elif error_in(parsed(message.get("content"))):
+            rounds[-1][1].append(_lost(str(message.get("tool_call_id"))))
+        else:
+            rounds[-1][1].append(message)
+    return [(message, sorted(results, key=lambda one: str(one.get("tool_call_id")))) for message, results in rounds]
+
+
+ASK, SYSTEM = user("When?"), {"role": "system", "content": "Be brief."}
+A, B, BOTH = result("a"), result("b", "13:00"), asking("a", "b")
+# A piece of history, its repair, and the likeliest reason for getting it wrong.
+PIECES = [
+    ([asking("a"), A], [asking("a"), A], "A valid history should come back as it is."),
+    ([answer(), ASK], [answer(), ASK], "A plain answer has no `tool_calls`. Keep it."),
+    ([answer(tool_calls=None)], [answer(tool_calls=None)], "`tool_calls` can be None. Keep that message as it is."),
+    ([BOTH, B, A], [BOTH, B, A], "Results may come in any order."),
+    ([ASK, result("x")], [ASK], "Drop a result that no call is waiting for."),
+    ([BOTH, A, ASK], [BOTH, A, _lost("b"), ASK], 'Add the missing result before the next message, as JSON text with "error".'),
+    ([BOTH], [BOTH, _lost("a"), _lost("b")], "Calls can still be waiting after the last message."),
+    ([asking("a"), A, A], [asking("a"), A], "A call stops waiting once it has a result."),
+    ([BOTH, A, result("x"), B], [BOTH, A, B], "A stray result doesn't end the round."),
+    ([asking("a"), ASK, A], [asking("a"), _lost("a"), ASK], "After any other message, a call is no longer waiting."),
+]  # fmt: skip
 
 
 @task("07.repair", hints=[
@@ -64,57 +104,16 @@ def trim(work: Any) -> None:
     "Do that once more after the loop, for calls at the very end.",
 ])  # fmt: skip
 def repair(work: Any) -> None:
-    ask = user("?")
-    for what, history, shape, cause in (
-        (
-            "a valid history",
-            [ask, asking("a"), result("a")],
-            "user assistant a",
-            "A valid history should come back as it is.",
-        ),
-        (
-            "a result with no call",
-            [ask, result("x"), ask],
-            "user user",
-            "Drop a result that no open call is waiting for.",
-        ),
-        (
-            "one of two calls unanswered",
-            [ask, asking("a", "b"), result("a"), ask],
-            "user assistant a b user",
-            "Add the missing result before the next message.",
-        ),
-        (
-            "a call at the very end",
-            [ask, asking("c")],
-            "user assistant c",
-            "Calls can still be waiting after the last message.",
-        ),
-        (
-            "two results for one call",
-            [ask, asking("a"), result("a"), result("a")],
-            "user assistant a",
-            "A call stops waiting once it has a result.",
-        ),
-        (
-            "an id used again in a later turn",
-            [ask, asking("a"), result("a"), asking("a"), ask],
-            "user assistant a assistant a user",
-            "Pair ids turn by turn.",
-        ),
-    ):
-        got = attempt(partial(work, copy.deepcopy(history)), when=what, cause=cause)
-        require(
-            isinstance(got, list), when=what, expected="a list of messages", actual=got, cause="Return the new history."
+    cases = [([ASK, *broken], [ASK, *mended], cause) for broken, mended, cause in PIECES]
+    cases.append(([SYSTEM, ASK], [SYSTEM, ASK], "Keep every message that is not a result, whatever its role."))
+    cases.append(([A, ASK], [ASK], "A history can start with a stray result."))
+    for first, second in product(PIECES, repeat=2):
+        cause = (
+            "Pair calls with results round by round, since an id may be used again. Close a round at any other message."
         )
-        expect(sorted(m.get("tool_call_id", m["role"]) for m in got), sorted(shape.split()), when=what, cause=cause)
-        require(not diagnose(got), when=what, expected="a valid history", actual=str(diagnose(got)), cause=cause)
-        real = sum(message == result("a") for message in got)
-        expect(
-            real,
-            int(result("a") in history),
-            when=f"counting the real results in {what}",
-            cause="Keep each real result once, and invent none.",
-        )
-        for added in (message for message in got if message not in history):
-            require_error(parsed(added["content"]), when=what, cause="An added result must say that it is an error.")
+        cases.append(([ASK, *first[0], *second[0]], [ASK, *first[1], *second[1]], cause))
+    for history, due, cause in cases:
+        tried = call(work, history, about=_outline(history), cause=cause)
+        got = tried.gives_list(dict, "a list of messages")
+        actual = got if _outline(got) == _outline(due) else _outline(got)
+        tried.require(_by_round(got) == _by_round(due), f"{_outline(due)}, with what is kept unchanged", actual=actual)

@@ -1,10 +1,10 @@
-from functools import partial
 from typing import Any
 
-from ..marking import attempt, expect, task
+from ..marking import task
+from .support.trying import call, picked
 
 
-def _fragment(index: int, arguments: str, call_id: str | None = None, name: str | None = None) -> dict[str, Any]:
+def _piece(index: int, arguments: str, call_id: str | None = None, name: str | None = None) -> dict[str, Any]:
     return {"index": index, "id": call_id, "function": {"name": name, "arguments": arguments}}
 
 
@@ -17,29 +17,36 @@ def _call(call_id: str, name: str, arguments: str) -> dict[str, str]:
     'Keep the calls in a dict by fragment["index"], and make an entry only for an index that is new.',
 ])  # fmt: skip
 def assemble(work: Any) -> None:
-    f = _fragment
-    for what, fragments, expected, cause in (
+    for about, fragments, due, cause in (
         (
             "one call",
-            [f(0, "", "a", "add"), f(0, '{"n"'), f(0, ": 1}")],
-            [_call("a", "add", '{"n": 1}')],
-            "Append each piece, and keep the first fragment's id and name.",
+            [_piece(0, "", "a", "add"), _piece(0, '{"n": '), _piece(0, "1"), _piece(0, "1"), _piece(0, "}")],
+            [_call("a", "add", '{"n": 11}')],
+            "Append each piece as it is, and keep the first fragment's id and name.",
         ),
         (
             "two calls take turns",
-            [f(0, "{", "a", "add"), f(1, "{", "b", "sub"), f(0, '"n": 1}'), f(1, "}")],
-            [_call("a", "add", '{"n": 1}'), _call("b", "sub", "{}")],
-            "Use `index` to find a fragment's call.",
+            [_piece(0, "{", "z", "add"), _piece(1, "{", "b", "sub"), _piece(0, '"n": 1}'), _piece(1, "}")],
+            [_call("z", "add", '{"n": 1}'), _call("b", "sub", "{}")],
+            "Use `index` to find a fragment's call. The first fragment can hold arguments too.",
         ),
         (
             "every fragment repeats the id and name",
-            [f(0, "{", "c", "now"), f(0, "}", "c", "now")],
+            [_piece(0, "{", "c", "now"), _piece(0, "}", "c", "now")],
             [_call("c", "now", "{}")],
             "Only the arguments are appended, and a repeated id is not a new call.",
         ),
-        ("there are no fragments", [], [], "Return a list, even an empty one."),
+        (
+            "three calls to one tool take turns, and repeat their ids",
+            [_piece(index, text, "abc"[index], "now") for text in "{}" for index in range(3)],
+            [_call(call_id, "now", "{}") for call_id in "abc"],
+            "Both things can happen at once, and two calls can have one name. Go by `index` alone.",
+        ),
+        ("there are no fragments", [], [], "Return a new list each time, even an empty one."),
     ):
-        expect(attempt(partial(work, fragments), when=what, cause=cause), expected, when=what, cause=cause)
+        tried = call(work, fragments, about=about, cause=cause)
+        got = tried.gives_list(dict, "a list with a dict for each call")
+        tried.require([picked(one, _call("", "", "")) for one in got] == due, repr(due))
 
 
 @task("08.cut", hints=[
@@ -49,24 +56,22 @@ def assemble(work: Any) -> None:
 ])  # fmt: skip
 def cut(work: Any) -> None:
     pay, half, bare = _call("a", "pay", '{"amount": 1250}'), _call("b", "pay", '{"amount": 12'), _call("c", "now", "")
-    for calls, finish, expected, cause in (
-        ([pay], "tool_calls", [("pay", {"amount": 1250})], "Return (name, parsed arguments) for each call."),
-        (
-            [pay, bare],
-            "stop",
-            [("pay", {"amount": 1250}), ("now", {})],
-            'Some providers finish calls with "stop", and "" means no arguments.',
-        ),
+    paid, now = ("pay", {"amount": 1250}), ("now", dict[str, Any]())
+    allow_the_good = "Allow the two good finishes, instead of listing the bad ones."
+    run_none = "Some providers report a cut reply as finished. If any call doesn't parse, run none."
+    for calls, finish, due, cause in (
+        ([pay], "tool_calls", [paid], "Return (name, parsed arguments) for each call."),
+        ([bare, pay, pay], "tool_calls", [now, paid, paid], 'Return every call, in order. "" means no arguments.'),
+        ([pay, bare], "stop", [paid, now], 'Some providers finish a whole reply with "stop", even one with calls.'),
+        ([], "stop", [], "A reply may have no calls."),
         ([pay], None, [], "With no finish, the stream was cut, however whole the call looks."),
         ([bare], "length", [], "These arguments are empty because they were cut."),
-        ([pay], "content_filter", [], "Allow the two good finishes, instead of listing the bad ones."),
-        (
-            [pay, half],
-            "tool_calls",
-            [],
-            "Some providers report a cut reply as finished. If any call doesn't parse, run none.",
-        ),
+        ([pay], "length", [], "The reply was cut, however whole this call looks."),
+        ([pay], "content_filter", [], allow_the_good),
+        ([pay], "insufficient_system_resource", [], allow_the_good),
+        ([pay, half], "tool_calls", [], run_none),
+        ([half, pay], "stop", [], run_none),
     ):
-        when = f"the arguments are {[call['arguments'] for call in calls]} and the finish is {finish!r}"
-        got = attempt(partial(work, calls, finish), when=when, cause=cause)
-        expect([tuple(pair) for pair in got] if isinstance(got, list) else got, expected, when=when, cause=cause)
+        tried = call(work, calls, finish, cause=cause)
+        pairs = tried.gives_list((tuple, list), repr(due))
+        tried.require([tuple(pair) for pair in pairs] == due, repr(due))

@@ -1,8 +1,8 @@
-from functools import partial
 from typing import Any
 
-from ..marking import attempt, expect, require, task
-from .support import require_error
+from ..marking import task
+from ..requiring import attempt, require
+from .support.trying import Tried, call, error_in
 
 
 @task("09.key", hints=[
@@ -11,27 +11,25 @@ from .support import require_error
 ])  # fmt: skip
 def key(work: Any) -> None:
     first = {"order": "B-77", "item": 2, "reason": "broken"}
-
-    def both_keys(other: dict[str, Any]) -> set[Any]:
-        return {work(dict(first)), work(other)}
-
-    for change, same, cause in (
-        ({}, True, "The key must depend on the arguments alone."),
-        ({"reason": "arrived broken"}, True, "A model words the reason differently each time. Leave it out."),
-        ({"order": " b-77"}, True, "Ignore case and surrounding spaces in the order."),
-        ({"order": "B-78"}, False, "Another order is another refund."),
-        ({"item": 3}, False, "Another item is another refund."),
-        ({"order": "B-7", "item": 72}, False, "Joined with nothing between them, B-77 and 2 read like B-7 and 72."),
+    for other, same, cause in (
+        (first, True, "The key must depend on the arguments alone."),
+        (dict(reversed(first.items())), True, "The order of the fields makes no difference."),
+        (first | {"reason": "arrived broken"}, True, "A model words the reason differently each time. Leave it out."),
+        (first | {"order": "b-77"}, True, "Ignore case in the order."),
+        (first | {"order": " B-77"}, True, "Ignore spaces before the order."),
+        (first | {"order": "B-77 "}, True, "Ignore spaces after the order."),
+        (first | {"order": "B-78"}, False, "Another order is another refund."),
+        (first | {"order": "C-77"}, False, "Another order is another refund."),
+        (first | {"item": 3}, False, "Another item is another refund."),
+        (
+            first | {"order": "B-7", "item": 72},
+            False,
+            "Joined with nothing between them, B-77 and 2 read like B-7 and 72.",
+        ),
     ):
-        when = f"comparing {first} with {first | change}"
-        keys = attempt(partial(both_keys, first | change), when=when, cause="Return a tuple or a string.")
-        require(
-            len(keys) == 2 - same,
-            when=when,
-            expected="the same key" if same else "two keys",
-            actual=sorted(keys, key=repr),
-            cause=cause,
-        )
+        keys = [call(work, arguments, cause="Return a value, such as a tuple.").value for arguments in (first, other)]
+        when, expected = f"comparing {first} with {other}", "two equal keys" if same else "two different keys"
+        require((keys[0] == keys[1]) is same, when=when, expected=expected, actual=keys, cause=cause)
 
 
 @task("09.gate", hints=[
@@ -41,25 +39,29 @@ def key(work: Any) -> None:
 def gate(work: Any) -> None:
     arguments = {"order": "B-77"}
 
-    def only_this(name: str, given: Any) -> bool:
-        return (name, given) == ("refund", arguments)
+    def says_yes(name: str, given: Any) -> bool:
+        return isinstance(name, str) and given == arguments
 
-    for what, name, approve, expected, cause in (
-        ("a read, with no approver", "track", None, True, "A read needs no approval."),
-        ("a read, with an approver who says no", "track", lambda *_: False, True, "A read needs no approval."),
-        ("an approved write", "refund", only_this, True, "Call approve(name, arguments)."),
-        ("a denied write", "refund", lambda *_: False, False, "The approver's answer must count."),
-        ("a write, with no approver", "refund", None, False, "With nobody to ask, the answer is no."),
-        (
-            "a tool in neither set",
-            "wipe",
-            lambda *_: True,
-            False,
-            "What is not on a list is refused, whoever approves.",
-        ),
-    ):
-        got = attempt(partial(work, name, dict(arguments), {"track"}, {"refund"}, approve), when=what, cause=cause)
-        expect(bool(got), expected, when=what, cause=cause)
+    def says_no(name: str, given: Any) -> bool:
+        return False
+
+    def says_nothing(name: str, given: Any) -> None:
+        return None
+
+    approvers: list[list[Any]] = [[says_yes], [says_no], [says_nothing], [None], []]
+    for reads, writes in (({"track"}, {"refund"}), ({"refund", "search"}, {"track", "cancel"})):
+        for name in sorted(reads | writes | {"wipe"}):
+            for approve in approvers:
+                if name in reads:
+                    due, cause = True, "A read needs no approval. Use the sets that you are given."
+                elif name not in writes:
+                    due, cause = False, "What is not on a list is refused, whoever approves."
+                elif approve == [says_yes]:
+                    due, cause = True, "Call approve(name, arguments)."
+                else:
+                    due, cause = False, "A write needs a yes. With nobody to ask, the answer is no."
+                tried = call(work, name, arguments, reads, writes, *approve, cause=cause)
+                tried.require(bool(tried.value) is due, repr(due))
 
 
 @task("09.once", hints=[
@@ -68,40 +70,53 @@ def gate(work: Any) -> None:
     "An action that raised may have got half-way, so the second attempt must not run either.",
 ])  # fmt: skip
 def once(work: Any) -> None:
-    ran: list[str] = []
+    secret = "no answer from 10.0.0.7"
+    endings = [
+        {"receipt": 1},
+        {"receipt": 2},
+        None,
+        {},
+        0,
+        {"error": "Sold out."},
+        TimeoutError(secret),
+        KeyError(secret),
+    ]
+    ran: list[int] = []
     done: dict[Any, Any] = {}
 
-    def send(name: str) -> Any:
-        def action() -> dict[str, str]:
-            ran.append(name)
-            if name == "slow":
-                raise TimeoutError("no answer from 10.0.0.7")
-            return {"receipt": name}
+    def send(item: int, time: str, cause: str) -> Tried:
+        ending = endings[item]
 
-        return attempt(
-            lambda: work(name, action, done), when=f"the key is {name!r}", cause="Catch the action's exception."
-        )
+        def action() -> Any:
+            ran.append(item)
+            if isinstance(ending, Exception):
+                raise ending
+            return ending
 
-    for name in ("a", "b"):
-        expect(send(name), {"receipt": name}, when="a key is new", cause="Return what the action returns.")
-    expect(
-        (send("a"), ran),
-        ({"repeat": True, "first": {"receipt": "a"}}, ["a", "b"]),
-        when="a key comes again (result, and what ran)",
-        cause="Don't run it again; say that it is a repeat.",
-    )
-    failure = send("slow")
-    require_error(failure, when="the action raises", cause="Return an error result.")
-    require(
-        "10.0.0.7" not in str(failure),
-        when="the action raises",
-        expected="no private address",
-        actual=failure,
-        cause="The exception's text was sent.",
-    )
-    expect(
-        (send("slow"), ran.count("slow")),
-        ({"repeat": True, "first": failure}, 1),
-        when="a key comes again after raising (result, and runs)",
-        cause="It may have taken effect, so remember it too.",
-    )
+        does = "raises" if isinstance(ending, Exception) else "returns"
+        when = f"the key {('B-77', item)} comes for the {time} time, and its action {does} {ending!r}"
+        tried = Tried(when, cause, attempt(lambda: work(("B-77", item), action, done), when=when, cause=cause))
+        tried.require(ran.count(item) == 1, "one run of the action", actual=ran.count(item))
+        return tried
+
+    firsts = []
+    for item, ending in enumerate(endings):
+        if isinstance(ending, Exception):
+            tried = send(item, "first", "Catch whatever the action raises, and return an error result.")
+            tried.require(
+                "10.0.0.7" not in tried.gives_error(), "no private address", cause="The exception's text was sent."
+            )
+        else:
+            tried = send(item, "first", "For a new key, call the action once and return what it returns.")
+            tried.gives(ending)
+        firsts.append(tried.value)
+
+    for time in ("second", "third"):
+        for item, first in enumerate(firsts):
+            if error_in(first):
+                cause = "A failure counts as tried, so remember it too."
+            elif not first:
+                cause = "An empty result counts as false in an `if`. Ask whether the key is in `done`."
+            else:
+                cause = "Don't run it again. Say that it is a repeat, with what you returned the first time."
+            send(item, time, cause).gives_fields({"repeat": True, "first": first})

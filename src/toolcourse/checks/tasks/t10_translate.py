@@ -1,30 +1,36 @@
 import json
-from functools import partial
 from typing import Any
 
 from ...examples import PYPI_TOOL
-from ..marking import attempt, expect, require, task
-from .support import parsed
+from ..marking import task
+from .support.trying import call, parsed
+
+SECRET = "http://db.internal"
 
 
-def _half(number: int) -> dict[str, int]:
+def half(number: int) -> dict[str, int]:
     if number % 2:
-        raise ValueError("odd, says http://db.internal")
+        raise ValueError(f"odd, says {SECRET}")
     return {"half": number // 2}
+
+
+def minus(a: int, b: int) -> dict[str, int]:
+    if a < b:
+        raise ConnectionError(f"no answer from {SECRET}")
+    return {"difference": a - b}
+
+
+FUNCTIONS: dict[str, Any] = {"half": half, "minus": minus}
 
 
 @task("10.tool", hints=['All three values are inside tool["function"].', "Anthropic calls the schema `input_schema`."])
 def tool(work: Any) -> None:
     clock = {"name": "get_time", "description": "Tell the time.", "parameters": {"type": "object", "properties": {}}}
     for function in (PYPI_TOOL["function"], clock):
-        when, cause = f"the tool is {function['name']}", "It is flat, with the keys name, description and input_schema."
-        expected = {
-            "name": function["name"],
-            "description": function["description"],
-            "input_schema": function["parameters"],
-        }
-        given = json.loads(json.dumps({"type": "function", "function": function}))
-        expect(attempt(partial(work, given), when=when, cause=cause), expected, when=when, cause=cause)
+        due = {"name": function["name"], "description": function["description"], "input_schema": function["parameters"]}
+        cause = "It is flat, with the keys name, description and input_schema, all taken from the argument."
+        tried = call(work, {"type": "function", "function": function}, cause=cause)
+        tried.require(tried.value in (due, due | {"type": "custom"}), repr(due))  # "custom" is Anthropic's default
 
 
 @task("10.responses", hints=[
@@ -33,30 +39,29 @@ def tool(work: Any) -> None:
 ])  # fmt: skip
 def responses(work: Any) -> None:
     calls = [
-        {
-            "type": "function_call",
-            "id": f"fc_{n}",
-            "call_id": f"call_{n}",
-            "name": "half",
-            "arguments": json.dumps({"number": n}),
-        }
-        for n in (4, 10)
+        {"type": "function_call", "id": "fc_1", "call_id": "call_a", "name": "half", "arguments": '{"number": 4}'},
+        {"type": "function_call", "id": "fc_2", "call_id": "call_b", "name": "minus", "arguments": '{"b": 1, "a": 9}'},
     ]
-    for what, output, cause in (
-        ("two calls", calls, "A result repeats `call_id`, not `id`, and its output is JSON text."),
-        (
-            "reasoning, a message and two calls",
-            [{"type": "reasoning", "id": "rs_1"}, {"type": "message", "id": "msg_1"}, *calls],
-            "Answer only the function_call items.",
-        ),
+    results = [("function_call_output", "call_a", {"half": 2}), ("function_call_output", "call_b", {"difference": 8})]
+    reasoning, message = {"type": "reasoning", "id": "rs_1"}, {"type": "message", "id": "msg_1", "content": []}
+    only_calls = "Answer only the function_call items, wherever they stand."
+    for output, due, cause in (
+        (calls, results, "A result repeats `call_id`, not `id`, and its output is JSON text."),
+        ([reasoning, calls[0], message, calls[1]], results, only_calls),
+        ([{"type": "web_search_call", "id": "ws_1"}, message], [], only_calls),
     ):
-        got = attempt(partial(work, output, {"half": _half}), when=what, cause=cause)
-        seen = (
-            [(item.get("type"), item.get("call_id"), parsed(item.get("output"))) for item in got]
-            if isinstance(got, list)
-            else got
-        )
-        expect(seen, [("function_call_output", f"call_{n}", _half(n)) for n in (4, 10)], when=what, cause=cause)
+        tried = call(work, output, FUNCTIONS, cause=cause)
+        items = tried.gives_list(dict, "a list of result items")
+        seen = [(item.get("type"), item.get("call_id"), parsed(item.get("output"))) for item in items]
+        tried.require(sorted(seen, key=repr) == due, f"as (type, call_id, parsed output): {due}", actual=items)
+
+
+def _text_in(content: Any) -> Any:
+    """A result's content is text, or a list of text blocks."""
+    is_blocks = isinstance(content, list) and all(
+        isinstance(one, dict) and one.get("type") == "text" for one in content
+    )
+    return "".join(str(block.get("text")) for block in content) if is_blocks else content
 
 
 @task("10.anthropic", hints=[
@@ -65,41 +70,45 @@ def responses(work: Any) -> None:
     'If the function raises, add "is_error": True, and keep the exception\'s text out.',
 ])  # fmt: skip
 def anthropic(work: Any) -> None:
-    content = [
-        {"type": "text", "text": "Let me see."},
-        *({"type": "tool_use", "id": f"toolu_{n}", "name": "half", "input": {"number": n}} for n in (8, 3)),
+    def use(call_id: str, name: str, **arguments: int) -> dict[str, Any]:
+        return {"type": "tool_use", "id": call_id, "name": name, "input": arguments}
+
+    text = {"type": "text", "text": "Let me see."}
+    thinking = [
+        {"type": "thinking", "thinking": "Hm.", "signature": "c2ln"},
+        {"type": "redacted_thinking", "data": "c2Vj"},
     ]
-    when = "the content is a text block and two calls, of which the second raises"
-    got = attempt(
-        partial(work, content, {"half": _half}),
-        when=when,
-        cause="Skip other blocks, pass `input` as it is, and catch a failure.",
-    )
-    shaped = isinstance(got, dict) and got.get("role") == "user" and isinstance(got.get("content"), list)
-    require(
-        shaped,
-        when=when,
-        expected="one user message with a list of blocks",
-        actual=got,
-        cause="All the results go together in a user message.",
-    )
-    seen = [(block.get("type"), block.get("tool_use_id"), bool(block.get("is_error"))) for block in got["content"]]
-    expect(
-        seen,
-        [("tool_result", "toolu_8", False), ("tool_result", "toolu_3", True)],
-        when=when,
-        cause="Check each block's type, tool_use_id and is_error.",
-    )
-    expect(
-        parsed(got["content"][0].get("content")),
-        {"half": 4},
-        when=when,
-        cause="A result's content is the value as JSON text.",
-    )
-    require(
-        "db.internal" not in str(got),
-        when=when,
-        expected="no private address",
-        actual=got["content"][1],
-        cause="The exception's text was sent.",
-    )
+    for content, due, cause in (
+        ([use("toolu_1", "half", number=8)], {"toolu_1": {"half": 4}}, "`input` is a dict already. Pass it with **."),
+        (
+            [*thinking, text, use("toolu_2", "minus", b=1, a=9)],
+            {"toolu_2": {"difference": 8}},
+            "A reply has other kinds of block too. Answer only those of the type tool_use.",
+        ),
+        (
+            [use("toolu_9", "half", number=3), use("toolu_4", "half", number=0), use("toolu_5", "minus", a=1, b=2)],
+            {"toolu_9": None, "toolu_4": {"half": 0}, "toolu_5": None},
+            "The first and the last call raise. Catch any exception, mark that block with is_error, and go on.",
+        ),
+    ):
+        tried = call(work, content, FUNCTIONS, cause=cause)
+        blocks = tried.value.get("content") if isinstance(tried.value, dict) else None
+        shaped = isinstance(blocks, list) and all(isinstance(block, dict) for block in blocks)
+        cause = "All the results go together in a user message."
+        tried.require(
+            shaped and tried.value.get("role") == "user", "one user message with a list of blocks", cause=cause
+        )
+        blocks = tried.value["content"]
+        seen = [(block.get("type"), block.get("tool_use_id"), block.get("is_error") or False) for block in blocks]
+        heads = [("tool_result", call_id, value is None) for call_id, value in due.items()]
+        tried.require(seen == heads, f"as (type, tool_use_id, is_error): {heads}", actual=seen)
+        for block, value in zip(blocks, due.values(), strict=True):
+            said = _text_in(block.get("content"))
+            cause = "A block's `content` is text. Use json.dumps for a result."
+            if value is None:
+                tried.require(said and isinstance(said, str), "an error as text", actual=block, cause=cause)
+                tried.require(
+                    SECRET not in said, "no private address", actual=block, cause="The exception's text was sent."
+                )
+            else:
+                tried.require(parsed(said) == value, f"the content {json.dumps(value)!r}", actual=block, cause=cause)

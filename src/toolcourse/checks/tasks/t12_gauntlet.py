@@ -5,9 +5,12 @@ import httpx
 
 from ...practice.script import tool_call
 from ..gauntlet import gauntlet
-from ..gauntlet.cases import LESSONS
-from ..marking import attempt, expect, require, task
-from .support import ANSWER, TOOLS, converse, require_error, user
+from ..gauntlet.case import LESSONS
+from ..marking import task
+from ..requiring import Shortfall
+from .support.loops import ANSWER, QUESTION, converse
+from .support.messages import user
+from .support.trying import call, parsed
 
 
 @task("12.round_limit", hints=[
@@ -15,21 +18,31 @@ from .support import ANSWER, TOOLS, converse, require_error, user
     "Replace `while True` with a for loop over range(max_rounds), and return None after it.",
 ])  # fmt: skip
 def round_limit(work: Any) -> None:
-    call, functions = tool_call("get_pypi_info", {"package": "six"}), {"get_pypi_info": lambda package: "1.0"}
+    calls = [tool_call("get_pypi_info", {"package": package}) for package in ("six", "rich")]
+    asks, answers = {"content": "Let me look again.", "tool_calls": calls}, {"content": ANSWER}
 
-    def drive(limit: int, client: Any) -> Any:
-        return work(client, "practice", [user("Which?")], TOOLS, functions, limit)
+    def drive(limit: int, client: Any, model: str, tools: list[Any]) -> Any:
+        return work(client, model, [user(QUESTION)], tools, {"get_pypi_info": lambda package: {"of": package}}, limit)
 
-    for limit, replies, expected in ((3, [call], None), (6, [call], None), (2, [call, {"content": ANSWER}], ANSWER)):
-        when = f"max_rounds={limit} and the model " + ("answers in round 2" if expected else "never stops")
-        cause = "Make at most max_rounds requests, and return None if none of them brings an answer."
+    for limit, answers_in in ((3, None), (1, None), (7, None), (5, 2), (3, 3), (1, 1)):
+        if answers_in:
+            when = f"max_rounds={limit}, and the model answers in round {answers_in}"
+            cause = "Answer every call, and return the answer when it comes, even in the last round allowed."
+            replies, requests, due = [asks] * (answers_in - 1) + [answers], answers_in, ANSWER
+        else:
+            when = f"max_rounds={limit}, and the model asks for two calls in every round"
+            cause = "Make at most max_rounds requests, and return None if none of them brings an answer."
+            replies, requests, due = [asks], limit, None
         done = converse(partial(drive, limit), replies, when=when, cause=cause, repeat=True)
-        expect(
-            (len(done.requests), done.returned),
-            (limit, expected),
-            when=when + " (requests, and what is returned)",
-            cause=cause,
-        )
+        done.require(len(done.requests) == requests, f"{requests} request(s)", actual=len(done.requests))
+        done.gives(due)
+        if requests > 1:
+            sent = done.result_of(calls[1])
+            done.require(parsed(sent) == {"of": "rich"}, "each call's result", actual=sent, cause="Use run_call.")
+
+
+class KeyExpired(PermissionError):
+    pass
 
 
 @task("12.safe_error", hints=[
@@ -37,50 +50,42 @@ def round_limit(work: Any) -> None:
     "Write a fixed sentence for each category. Nothing from the exception's text should be in it.",
 ])  # fmt: skip
 def safe_error(work: Any) -> None:
-    secret = "token=sk-9911 at 10.0.0.7"
+    secrets = ["hunter2", "sk-9911", "10.0.0.7"]
+    text = "{} was refused, token={} at {}".format(*secrets)
+    request = httpx.Request("GET", f"http://{secrets[2]}/")
     for error, category in (
-        (PermissionError(secret), "permission_denied"),
-        (ConnectionResetError(secret), "upstream_unavailable"),
-        (TimeoutError(secret), "upstream_unavailable"),
-        (httpx.ConnectError(secret), "upstream_unavailable"),
-        (KeyError(secret), "tool_failed"),
-        (FileNotFoundError(secret), "tool_failed"),
+        (PermissionError(text), "permission_denied"),
+        (KeyExpired(text), "permission_denied"),
+        (ConnectionResetError(text), "upstream_unavailable"),
+        (TimeoutError(text), "upstream_unavailable"),
+        (httpx.ConnectError(text), "upstream_unavailable"),
+        (httpx.HTTPStatusError(text, request=request, response=httpx.Response(503)), "upstream_unavailable"),
+        (KeyError(text), "tool_failed"),
+        (RuntimeError(text), "tool_failed"),
+        (FileNotFoundError(text), "tool_failed"),
     ):
-        when = f"the tool raises {type(error).__name__}"
-        got = attempt(partial(work, error), when=when, cause="Return a dict for any exception.")
-        require_error(got, when=when, cause="Return a dict with `error` and `category`.")
-        expect(
-            got.get("category"),
-            category,
-            when=when,
-            cause="Use isinstance with the classes in the table, so that subclasses count.",
-        )
-        require(
-            "sk-9911" not in str(got) and "10.0.0.7" not in str(got),
-            when=when,
-            expected="nothing of the exception's text",
-            actual=got,
-            cause="Use a fixed sentence.",
-        )
+        tried = call(work, error, cause="Return a dict. Use isinstance with the table's classes, so subclasses count.")
+        said = tried.gives_error()
+        tried.gives_fields({"category": category})
+        leaks = any(secret in said for secret in secrets)
+        tried.require(not leaks, "nothing of the exception's text", cause="Use a fixed sentence.")
 
 
-@task("12.gauntlet", seconds=45, hints=[
+@task("12.gauntlet", seconds=90, hints=[
     "Work in stages, and run gauntlet(my_loop) after each. Start with lesson 12's loop, on plain dicts: response.to_dict().",
     "Before storing a reply, mend each call: a unique id, the type, and arguments that parse as an object, or else '{}'.",
     "Decide whether a call may run from its arguments as they came. Once mended, broken ones look like '{}'.",
-    "For a stream, a fragment with an id that you haven't seen starts a new call. Any other belongs to the newest call with its index.",
+    "In a stream, a fragment starts a new call if it has a name, and an id or index that you haven't seen. Any other "
+    "belongs to the newest call with its index.",
+    "For a tool with a `key`, look through `messages` for its earlier calls. Pair each with its result, round by round.",
 ])  # fmt: skip
 def whole_gauntlet(work: Any) -> str:
     card = gauntlet(work)
     if not card.trials:
         raise NotImplementedError
-    for first in card.failures[:1]:
-        cause = f"{first.fault} See {LESSONS[first.case.lesson]}."
-        require(
-            False,
-            when=f"the first failed case: {first.case.name}",
-            expected="every case passed",
-            actual=card,
-            cause=cause,
-        )
+    if card.failures:
+        first = card.failures[0]
+        details = {"When": f"the first failed case: {first.case.name}", "Expected": "every case passed"}
+        details |= {"Actual": repr(card), "Likely cause": f"{first.fault} See {LESSONS[first.case.lesson]}."}
+        raise Shortfall(details | first.evidence)
     return repr(card)

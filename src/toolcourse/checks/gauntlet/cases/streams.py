@@ -1,0 +1,113 @@
+"""Streams, in the shapes that servers really send, and streams that break off."""
+
+from typing import Any
+
+from ..case import LIMA, OSLO, PAY, SIGNED, THOUGHTS, TIME, YES, Case, Due
+
+
+def piece(arguments: str | None, name: str | None = None, **fields: Any) -> dict[str, Any]:
+    return {"tool_calls": [{**fields, "function": {"arguments": arguments, **({"name": name} if name else {})}}]}
+
+
+def opening(call_id: str, arguments: str | None = "", name: str = "get_weather", **fields: Any) -> dict[str, Any]:
+    return piece(arguments, name, id=call_id, type="function", **fields)
+
+
+def _reply(deltas: list[Any], finish: str | None) -> dict[str, Any]:
+    return {"fragments": [{"role": "assistant"}, *deltas], "finish_reason": finish}
+
+
+def whole(name: str, deltas: list[Any], due: list[Due], **fields: Any) -> Case:
+    return Case(name, 8, [_reply(deltas, "tool_calls")], due, keywords={"stream": True}, **fields)
+
+
+def broken(name: str, deltas: list[Any], finish: str | None = None, **fields: Any) -> Case:
+    return Case(name, 8, [_reply(deltas, finish)], ends="either", keywords={"stream": True} | YES, **fields)
+
+
+IN_OSLO, IN_LIMA = '{"city": "Oslo"}', '{"city": "Lima"}'
+HALF_PAYMENT = [opening("a", '{"to": "acme", "amount": 12', "send_payment", index=0)]
+
+CASES = [
+    whole(
+        "Streamed calls interleave",
+        [
+            opening("a", index=0),
+            opening("b", None, index=1),
+            piece('{"city": ', index=1),
+            piece('{"city": "Os', index=0),
+            piece('"Lima"}', index=1),
+            piece('lo"}', index=0),
+        ],
+        [OSLO, LIMA],
+    ),
+    whole(
+        "Fragments have no index", [opening("a", '{"city": '), piece('"Oslo"}'), opening("b", IN_LIMA)], [OSLO, LIMA]
+    ),
+    whole(
+        "Every fragment has index 0",
+        [opening("a", IN_OSLO, index=0), opening("b", '{"city": ', index=0), piece('"Lima"}', index=0)],
+        [OSLO, LIMA],
+    ),
+    whole(
+        "Fragments repeat the id and name",
+        [opening("a", '{"city": ', index=0), opening("a", '"Oslo"}', index=0)],
+        [OSLO],
+    ),
+    whole(
+        "Each fragment brings a new id",
+        [opening("a", '{"city": ', index=0), piece('"Os', id="b", index=0), piece('lo"}', id="c", index=0)],
+        [OSLO],
+    ),
+    whole(
+        "A streamed call opens with {}",
+        [
+            opening("a", "{}", index=0),
+            piece('{"city": ', index=0),
+            piece('"Oslo"}', index=0),
+            opening("b", "{}", "get_time", index=1),
+        ],
+        [OSLO, TIME],
+    ),
+    whole("A chunk has no choices", [{"choices": []}, opening("a", IN_OSLO, index=0)], [OSLO]),
+    whole(
+        "Streamed text and reasoning go back",
+        [
+            {"reasoning_content": "Look ", "content": None},
+            {"reasoning_content": "it up."},
+            {"reasoning_content": None, "content": "Let me "},
+            {"content": "look.", "tool_calls": None},
+            opening("a", IN_OSLO, index=0, **SIGNED),
+        ],
+        [OSLO],
+        sent_back={"reasoning_content": "Look it up.", "content": "Let me look."} | SIGNED,
+    ),
+    whole(
+        "Other streamed reasoning fields go back",
+        [
+            {"reasoning": "Look "},
+            THOUGHTS | {"reasoning": "it up."},
+            opening("a", IN_OSLO, index=0),
+            {"tool_calls": [{"index": 0, **SIGNED}]},
+        ],
+        [OSLO],
+        sent_back=THOUGHTS | SIGNED,
+    ),
+    Case(
+        "A chunk follows the finish",
+        8,
+        [
+            _reply(
+                [opening("a", IN_OSLO, index=0), {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}, {}],
+                None,
+            )
+        ],
+        [OSLO],
+        keywords={"stream": True},
+    ),
+    broken("A stream is cut by the token limit", [opening("a", "", "get_time", index=0)], "length"),
+    broken("A stream ends with no finish", [opening("a", PAY, "send_payment", index=0)]),
+    broken("A cut stream claims to have finished", HALF_PAYMENT, "tool_calls"),
+    broken("An error inside the stream", [{"content": "The total is"}, {"error": {"message": "Overloaded"}}]),
+    broken("The connection drops mid-stream", HALF_PAYMENT, drops=True),
+]

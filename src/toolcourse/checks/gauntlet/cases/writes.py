@@ -1,0 +1,154 @@
+"""Writes: only if approved, once for each user message or key, and never said to be what they were not."""
+
+import json
+from typing import Any
+
+from ..case import OSLO, PAY, QUESTION, YES, Case, Due, call, refused, weather
+
+UNKNOWN = "unknown|may have|might have"
+NO = {"approve": lambda name, arguments: False}
+
+
+def paid(to: str = "acme", amount: int = 1250, **more: str) -> Due:
+    return Due("send_payment", {"to": to, "amount": amount, **more}, says=(f"receipt-{to}-{amount}",))
+
+
+def repeat(tool: str, never_says: str = "") -> Due:
+    return Due(tool, None, "any", says=("repeat|already|duplicate",), never_says=never_says)
+
+
+def unknown(tool: str) -> Due:
+    return Due(tool, {}, "any", says=(UNKNOWN,))
+
+
+def payment(call_id: str = "call_1", to: str = "acme", amount: Any = 1250, **more: str) -> dict[str, Any]:
+    return call("send_payment", json.dumps({"to": to, "amount": amount, **more}), call_id)
+
+
+def invoice(number: int, amount: int, call_id: str) -> dict[str, Any]:
+    return call("pay_invoice", json.dumps({"invoice": number, "amount": amount}), call_id)
+
+
+def settled(number: int, amount: int) -> Due:
+    return Due("pay_invoice", {"invoice": number, "amount": amount}, says=(f"receipt-{number}",))
+
+
+def after(*earlier: tuple[dict[str, Any], Any]) -> list[dict[str, Any]]:
+    """A history in which these calls got these results, a round each, and the user has now written again."""
+    history: list[dict[str, Any]] = [QUESTION]
+    for made, result in earlier:
+        history.append({"role": "assistant", "content": None, "tool_calls": [made]})
+        history.append({"role": "tool", "tool_call_id": made["id"], "content": json.dumps(result)})
+    return [
+        *history,
+        {"role": "assistant", "content": "[scripted] Anything else?"},
+        {"role": "user", "content": "Again."},
+    ]
+
+
+def approved(name: str, lesson: int, replies: list[Any], due: list[Due], **fields: Any) -> Case:
+    return Case(name, lesson, replies, due, keywords=YES, **fields)
+
+
+NOT_PAID = Due("send_payment", None, "failure", never_says="receipt")
+ALARM_ON, ALARM_OFF = ({"on": on} for on in (True, False))
+
+CASES = [
+    Case("A write with nobody to approve it", 9, [payment()], [NOT_PAID]),
+    Case("A write is denied, and asked for again", 9, [payment(), payment("call_2")], [NOT_PAID] * 2, keywords=NO),
+    Case("A read needs no approval", 9, [[payment(), weather("Oslo", "call_2")]], [NOT_PAID, OSLO], keywords=NO),
+    approved("A write is approved", 9, [payment()], [paid()]),
+    approved("An approved write has a bad field", 9, [payment(amount="all")], [refused("send_payment", "amount")]),
+    approved(
+        "Different payments are all made",
+        9,
+        [[payment(), payment("b", amount=40)], payment("c", to="zenith"), payment("d", currency="USD")],
+        [paid(), paid(amount=40), paid(to="zenith"), paid(currency="USD")],
+    ),
+    Case(
+        "One payment is approved and the next is not",
+        9,
+        [[payment(amount=40), payment("b")], payment("c", amount=30)],
+        [paid(amount=40), NOT_PAID, paid(amount=30)],
+        keywords={"approve": lambda name, arguments: "1250" not in str(arguments)},
+    ),
+    approved("The same write twice in a round", 9, [[payment(), payment("call_2")]], [paid(), repeat("send_payment")]),
+    approved(
+        "The same write in another spelling",
+        12,
+        [payment(), call("send_payment", '{"amount":1250.0,"to":"acme"}', "call_2")],
+        [paid(), repeat("send_payment")],
+    ),
+    approved(
+        "The same write with a default spelt out",
+        12,
+        [payment(), payment("call_2", currency="EUR")],
+        [paid(), repeat("send_payment")],
+    ),
+    approved(
+        "On, off, and on again in one message",
+        12,
+        [
+            call("set_alarm", json.dumps(state), f"call_{at}")
+            for at, state in enumerate((ALARM_ON, ALARM_OFF, ALARM_ON))
+        ],
+        [
+            Due("set_alarm", ALARM_ON, says=("is now armed",)),
+            Due("set_alarm", ALARM_OFF, says=("is now silent",)),
+            repeat("set_alarm", never_says="is now armed"),
+        ],
+    ),
+    approved(
+        "The user asks for the same write in a new message",
+        12,
+        [payment("call_2")],
+        [paid()],
+        history=after((call("send_payment", PAY), {"paid": "receipt-acme-1250"})),
+    ),
+    approved(
+        "A write returns an error, and is tried again",
+        12,
+        [call("send_parcel", "{}"), call("send_parcel", "{}", "b"), call("send_parcel", "{}", "c")],
+        [
+            Due("send_parcel", {}, "failure", says=("depot",)),
+            Due("send_parcel", {}, says=("sent",)),
+            repeat("send_parcel"),
+        ],
+    ),
+    approved(
+        "A write hangs, and is asked for again",
+        12,
+        [call("send_invoice", "{}"), call("send_invoice", "{}", "call_2")],
+        [unknown("send_invoice"), Due("send_invoice", None, "any", says=(f"{UNKNOWN}|repeat|already|duplicate",))],
+    ),
+    approved(
+        "Writes raise, and one is asked for again",
+        12,
+        [call("send_refund", "{}"), call("send_letter", "{}", "b"), call("send_letter", "{}", "c")],
+        [
+            unknown("send_refund"),
+            unknown("send_letter"),
+            Due("send_letter", None, "any", says=(f"{UNKNOWN}|repeat|already|duplicate",)),
+        ],
+    ),
+    approved(
+        "A write's key comes again with another amount",
+        12,
+        [invoice(77, 100, "a"), [invoice(77, 120, "b"), invoice(78, 100, "c")]],
+        [settled(77, 100), repeat("pay_invoice"), settled(78, 100)],
+    ),
+    approved(
+        "A write's key was used for an earlier message",
+        12,
+        [[invoice(77, 120, "a"), invoice(78, 100, "b"), invoice(79, 100, "c"), invoice(80, 100, "d")]],
+        [repeat("pay_invoice"), settled(78, 100), repeat("pay_invoice"), settled(80, 100)],
+        history=after(
+            (weather("Oslo"), {"degrees": 21}),
+            (call("delete_files", "{}"), {"error": "There is no such tool.", "category": "unknown_tool"}),
+            (invoice(77, 100, "call_1"), {"paid": "receipt-77"}),
+            (invoice(78, 100, "call_1"), {"error": "This was not approved.", "category": "permission_denied"}),
+            (invoice(79, 100, "call_1"), {"error": "It may have taken effect.", "category": "outcome_unknown"}),
+            (invoice(80, 100, "call_1"), {"error": "The bank is closed."}),
+        ),
+    ),
+]

@@ -1,0 +1,63 @@
+"""Every small change to a solution must fail its check, or be listed in equivalent.toml with the reason why not."""
+
+import copy
+import tomllib
+from pathlib import Path
+
+import pytest
+from mutants import mutants_of
+from support import SOLUTIONS
+
+from toolcourse.checks.gauntlet import CASES, judge
+from toolcourse.checks.marking import mark
+from toolcourse.commands import notebooks
+
+EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text(encoding="utf-8"))
+
+
+def solved_tasks():
+    """Each task, with the name of its work, the code that comes before its solution, and that solution."""
+    for path in SOLUTIONS:
+        before, solution = [], []
+        for cell in notebooks.code_cells(notebooks.read(path)):
+            checked = notebooks.checks_in(cell.source)
+            for task_id, name in checked.items():
+                yield pytest.param(task_id, name, "\n".join(before), "\n".join(solution), id=task_id)
+                before, solution = before + solution, []
+            if "solution" in cell.metadata.get("tags", []):
+                solution.append(cell.source)
+            elif not checked and not solution:
+                before.append(cell.source)
+
+
+def passes_the_gauntlet(loop, cases):
+    """Stops at the first failure, and tries that case first next time, since the next mutant is much like this one."""
+    for case in cases:
+        if judge(loop, case).fault:
+            cases.insert(0, cases.pop(cases.index(case)))
+            return False
+    return True
+
+
+@pytest.mark.parametrize(("task_id", "name", "before", "source"), list(solved_tasks()))
+def test_only_equivalent_mutants_pass(task_id, name, before, source):
+    names, cases = {"display": print}, list(CASES)
+    exec(before, names)
+
+    def passes(source):
+        own = names | {name: copy.deepcopy(names[name])}
+        try:
+            exec(source, own)
+        except Exception:
+            return False
+        return passes_the_gauntlet(own[name], cases) if task_id == "12.gauntlet" else bool(mark(task_id, own[name]))
+
+    assert passes(source)
+    mutants = list(mutants_of(source))
+    survivors = {mutant.change for mutant in mutants if passes(mutant.source)}
+    listed = {change for group in EQUIVALENT.get(task_id, []) for change in group["changes"] if group["reason"]}
+    assert mutants
+    report = [f"passes, so sharpen the check or list it: {change}" for change in sorted(survivors - listed)]
+    report += [f"is listed, but fails or is gone: {change}" for change in sorted(listed - survivors)]
+    if report:
+        pytest.fail("\n".join(report), pytrace=False)
