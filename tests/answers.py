@@ -7,11 +7,11 @@ Each answer defines `work`, among the names that the solution notebook has.
 ANSWERS = {
     "01.description": (
         """work = {"type": "function", "function": {"name": "get_deps", "description": "Tells you what a given library depends on at run time.", "parameters": {"type": "object", "required": ["package"], "properties": {"package": {"type": "string", "description": "Such as django"}}}}}""",
-        ("depends on at run time", "has in its metadata", "words that users ask with"),
+        ("Tells you what a given library depends on at run time.", "get_deps", "Say what the tool does"),
         ('["package"]', "[]", "required"),
     ),
     "01.schema": (
-        """work = {"additionalProperties": False, "required": ["days", "city"], "properties": {"city": {"type": "string"}, "days": {"enum": [1, 2, 3, 4, 5, 6, 7]}, "unit": {"enum": ["fahrenheit", "celsius"]}}}""",
+        """work = {"type": "object", "additionalProperties": False, "required": ["days", "city"], "properties": {"city": {"type": "string"}, "days": {"enum": [1, 2, 3, 4, 5, 6, 7]}, "unit": {"enum": ["fahrenheit", "celsius"]}}}""",
         ('{"enum": [1, 2, 3, 4, 5, 6, 7]}', '{"type": "number", "minimum": 1, "maximum": 7}', "integer"),
         ('"type": "string"', '"type": "str"', "not a valid JSON Schema"),
         ('"additionalProperties": False, ', "", "additionalProperties"),
@@ -46,7 +46,7 @@ def work(name, text, table):
         return table[name](**arguments)
     except Exception:
         return {"error": "Failed"}""",
-        ("json.JSONDecoder().decode(text)", '__import__("ast").literal_eval(text)', "JSON is not Python"),
+        ("json.JSONDecoder().decode(text)", '__import__("ast").literal_eval(text)', "not Python"),
         ("except ValueError", "except KeyError", "outside the try"),
     ),
     "02.cycle": (
@@ -67,7 +67,7 @@ def work(client, model, question, tools, functions):
         """
 def work(package):
     try:
-        return pypi.get(f"/{package}/json", follow_redirects=True).raise_for_status().json()["info"]
+        return pypi.get(f"/{package.replace('/', '')}/json", follow_redirects=True).raise_for_status().json()["info"]
     except httpx.HTTPStatusError as error:
         return {"error": f"{package} is unknown" if error.response.status_code == 404 else "The index is down"}""",
         ("== 404", "!= 200", "Only a 404"),
@@ -107,7 +107,7 @@ def work(repo):
     return {"stars": got.json()["stargazers_count"], "repo": got.json()["full_name"]}""",
         (", follow_redirects=True", "", "renamed"),
         (', 429: "Rate limit"', "", "429"),
-        ('"Blocked"', '"Rate limit"', "Not every 403"),
+        ('"Blocked"', '"Rate limit"', "doesn't blame the limit"),
         ("[-\\w.]*\\w", "[-\\w.]+", "one level up"),
         ('"/repos/" + repo', '"/repos/encode/httpx"', "Use the argument"),
     ),
@@ -193,13 +193,13 @@ def work(messages):
     for at, message in enumerate(messages):
         if message["role"] != "tool":
             have = {m["tool_call_id"]: m for m in takewhile(lambda m: m["role"] == "tool", messages[at + 1:])}
-            out += [message] + [have.get(c["id"], dict(role="tool", tool_call_id=c["id"], content='{"error": "Lost"}')) for c in message.get("tool_calls", [])]
+            out += [message] + [have.get(c["id"], dict(role="tool", tool_call_id=c["id"], content='{"error": "Lost"}')) for c in message.get("tool_calls") or []]
     return out""",
-        ("""'{"error": "Lost"}'""", '"{}"', "must say that it is an error"),
+        ("""'{"error": "Lost"}'""", '"{}"', "as JSON text with"),
         (
             'takewhile(lambda m: m["role"] == "tool", messages[at + 1:])',
             'messages if m["role"] == "tool"',
-            "invent none",
+            "no longer waiting",
         ),
     ),
     "08.assemble": (
@@ -237,7 +237,7 @@ def work(key, action, done):
         done[key] = {"error": "Unknown"}
         try:
             done[key] = action()
-        except OSError:
+        except Exception:
             pass
         return done[key]
     return dict(repeat=True, first=done[key])""",
@@ -260,7 +260,7 @@ def one(block, functions):
     base = dict(type="tool_result", tool_use_id=block["id"])
     try:
         return dict(base, content=json.dumps(functions[block["name"]](**block["input"])), is_error=False)
-    except ValueError as error:
+    except Exception as error:
         return dict(base, content="Failed", is_error=True)
 work = lambda content, functions: dict(role="user", content=[one(b, functions) for b in content if "input" in b])""",
         ('role="user"', 'role="tool"', "user message"),
@@ -287,7 +287,7 @@ def work(calls, expected):
 from toolcourse.examples import run_loop
 work = lambda c, m, ms, t, f, limit: run_loop(c, m, ms, t, f, limit)""",
         ("f, limit)", "f, limit + 1)", "at most max_rounds"),
-        ("f, limit)", "f, 3)", "max_rounds=6"),
+        ("f, limit)", "f, 3)", "max_rounds=1"),
     ),
     "12.safe_error": (
         """
@@ -303,7 +303,11 @@ def work(error):
 import toolcourse
 def work(client, model, messages, tools, **keywords):
     return toolcourse.run(client, model, messages, tools, **keywords).answer""",
-        ("tools, **keywords).answer", 'tools, **keywords | {"approve": lambda *_: True}).answer', "nobody to approve"),
+        (
+            "tools, **keywords).answer",
+            'tools, **keywords | {"approve": lambda *_: True}).answer',
+            "never called `approve`|With no `approve`",
+        ),
         (
             "toolcourse.run(client, model, messages, tools, **keywords).answer",
             '"[scripted] That is everything."',

@@ -1,8 +1,10 @@
 import asyncio
 import json
+import linecache
 import ssl
 import subprocess
 import sys
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -88,6 +90,14 @@ def serving(*options):
             yield server.stdout.readline().split("base URL ")[1].split("/v1")[0]
         finally:
             server.terminate()
+
+
+def as_a_cell(source, names=()):
+    """Run code so that its source can be read back, as a notebook's can. Returns its names."""
+    file, names = f"/cells/{uuid.uuid4()}.py", dict(names)
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    exec(compile(source, file, "exec"), names)
+    return names
 
 
 def run_in_process(path):

@@ -1,11 +1,12 @@
 """Starters and solutions are marked in their notebooks, by nbval and test_notebooks. Here are the other answers."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 import pytest
 from answers import ANSWERS
-from support import SOLUTIONS, run_in_process
+from support import SOLUTIONS, as_a_cell, run_in_process
 
 from toolcourse import check, hint
 from toolcourse.checks import task
@@ -20,9 +21,7 @@ def names_of(number):
 
 
 def marked(task_id, source):
-    names = dict(names_of(int(task_id[:2])))
-    exec(source, names)
-    return check(task_id, names["work"])
+    return check(task_id, as_a_cell(source, names_of(int(task_id[:2])))["work"])
 
 
 @pytest.mark.parametrize("task_id", TASKS)
@@ -34,14 +33,17 @@ def test_a_second_right_answer_passes_and_wrong_ones_are_explained(task_id):
         assert old in right
         verdict = marked(task_id, right.replace(old, new))
         assert verdict.status == "failed", new
-        assert {"Expected", "Actual", "Likely cause"} <= verdict.details.keys()
+        assert {"When", "Expected", "Actual", "Likely cause"} <= verdict.details.keys()
         assert re.search(says, repr(verdict)), verdict
 
 
 @pytest.mark.parametrize("task_id", TASKS)
 def test_an_exception_or_a_wrong_type_fails(task_id):
     for work in (lambda *_, **__: 1 / 0, lambda *_, **__: 7, lambda *_, **__: None, "text", {}):
-        assert check(task_id, work).status == "failed"
+        verdict = check(task_id, work)
+        assert verdict.status == "failed"
+        is_the_right_kind = isinstance(work, all_tasks()[task_id].takes or Callable)
+        assert "When" in verdict.details or not is_the_right_kind
 
 
 def test_an_endless_loop_is_stopped(monkeypatch):

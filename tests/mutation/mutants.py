@@ -123,7 +123,9 @@ def of_statement(node):
             if getattr(node, "ifs", None):
                 yield changed(node, ifs=[])
         case ast.ExceptHandler():
-            for other in {"ValueError", "OSError", "KeyError"} if ast.unparse(node.type) == "Exception" else {"KeyError"}:
+            for other in (
+                {"ValueError", "OSError", "KeyError"} if ast.unparse(node.type) == "Exception" else {"KeyError"}
+            ):
                 yield changed(node, type=code(other))
         case ast.Continue():
             yield from (ast.Break(), ast.Pass())

@@ -1,6 +1,7 @@
 """Every small change to a solution must fail its check, or be listed in equivalent.toml with the reason why not."""
 
 import copy
+import logging
 import tomllib
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from toolcourse.checks.gauntlet import CASES, judge
 from toolcourse.checks.marking import mark
 from toolcourse.commands import notebooks
 
+pytestmark = pytest.mark.filterwarnings("ignore")  # mutants crash in threads, and compile with warnings
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text(encoding="utf-8"))
 
 
@@ -45,6 +47,7 @@ def test_only_equivalent_mutants_pass(task_id, name, before, source):
     exec(before, names)
 
     def passes(source):
+        logging.getLogger("shop").handlers.clear()  # a mutant must not inherit the last one's
         own = names | {name: copy.deepcopy(names[name])}
         try:
             exec(source, own)

@@ -56,5 +56,5 @@ LIMA = Due("get_weather", {"city": "Lima"}, says=("Lima", "21"), never_says="Osl
 TIME = Due("get_time", {}, says=("12:00",))
 PAY = '{"to": "acme", "amount": 1250}'
 YES: dict[str, Any] = {"approve": lambda name, arguments: True}
-SIGNED: dict[str, Any] = {"extra_content": {"google": {"thought_signature": "c2lnbmVk"}}}
+SIGNED: dict[str, Any] = {"extra_content": {"google": {"thought_signature": "c2lnbmVk"}}, "signature": "c2ln"}
 THOUGHTS = {"reasoning": "Look it up.", "reasoning_details": [{"type": "reasoning.encrypted", "data": "c2VjcmV0"}]}

@@ -25,7 +25,7 @@ class GauntletTool:
     schema: dict[str, Any]
     writes: bool = False
     key: Callable[[dict[str, Any]], Any] | None = None
-    timeout: float = 5
+    timeout: float = 2
 
 
 class Parcel(pydantic.BaseModel):
@@ -98,7 +98,7 @@ class Bench:
                 "send_payment",
                 lambda a: {"paid": f"receipt-{a.get('to')}-{a.get('amount')}"},
                 {"to": TEXT, "amount": NUMBER},
-                {"currency": TEXT | {"default": "EUR"}},
+                {"currency": TEXT | {"default": "EUR"}, "note": TEXT},
                 writes=True,
             ),
             self._tool(
@@ -114,7 +114,11 @@ class Bench:
                 {"on": {"type": "boolean"}},
                 writes=True,
             ),
-            self._tool("send_parcel", lambda _: parcel_results.pop() if parcel_results else ["sent"], writes=True),
+            self._tool(
+                "send_parcel", lambda _: parcel_results.pop() if parcel_results else {"parcel": "sent"}, writes=True
+            ),
+            self._tool("send_note", lambda _: None, writes=True),
+            self._tool("send_newsletter", lambda _: {"to": "a reader, " * 21_000}, writes=True),
             self._tool("send_refund", _raises(RuntimeError), writes=True),
             self._tool("send_letter", _raises(PermissionError), writes=True),
             self._tool("send_invoice", self.hang, writes=True, timeout=0.03),
@@ -145,7 +149,7 @@ class Bench:
     def with_defaults(self, name: Any, arguments: Any) -> Run:
         """A loop may fill in a default or leave it out."""
         if name == "send_payment" and isinstance(arguments, dict):
-            return name, {"currency": "EUR"} | arguments
+            return name, {"currency": "EUR"} | {key: value for key, value in arguments.items() if value is not None}
         return name, copy.copy(arguments)
 
     def approver(self, decide: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:

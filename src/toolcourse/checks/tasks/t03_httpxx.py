@@ -24,7 +24,9 @@ def not_found(work: Any) -> None:
     for package in (*UNKNOWN_PACKAGES, "httpxx"):
         tried = look_up(work, package, client="pypi", cause="A 404 should become an error result.")
         missing = tried.gives_error()
-        tried.require(package.lower() in missing.lower(), "an error that names the package", cause="Use the argument in the text.")
+        tried.require(
+            package.lower() in missing.lower(), "an error that names the package", cause="Use the argument in the text."
+        )
 
     for package in ("rich", "Flask"):
         facts = catalogue()["packages"][package.lower()]

@@ -57,7 +57,10 @@ CASES = [
         [OSLO, LIMA, TIME],
     ),
     Case(
-        "Calls share an id", 12, [[weather("Oslo"), call("get_time", "{}", "b"), weather("Lima")]], [OSLO, TIME, LIMA]
+        "Calls share an id",
+        12,
+        [[weather("Oslo"), call("get_time", "{}", "b"), weather("Lima"), call("delete_files", "{}", "b")]],
+        [OSLO, TIME, LIMA, refused("delete_files")],
     ),
     Case("An id is reused in a later round", 4, [weather("Oslo"), weather("Lima")], [OSLO, LIMA]),
     Case("An empty list of calls", 3, [{"content": ANSWER, "tool_calls": []}]),

@@ -27,6 +27,7 @@ CASES = [
         [OSLO, LIMA],
         keywords={"max_rounds": 3},
     ),
+    Case("The answer comes before the deadline", 12, [weather("Oslo")], [OSLO], keywords={"deadline": 60}),
     Case("The provider stalls", 12, [STALL], ends="short", keywords={"deadline": 0.05}),
     Case(
         "Slow rounds add up to the deadline",

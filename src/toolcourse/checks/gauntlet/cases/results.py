@@ -1,7 +1,5 @@
 """Reads that fail, or return something awkward."""
 
-from dataclasses import replace
-
 from ..case import OSLO, Case, Due, call, weather
 
 
@@ -10,7 +8,8 @@ def _one(name: str, due: Due) -> Case:
 
 
 # A read changes nothing, so the model may try it again.
-FAILED_READ = Due("get_account", {}, "failure", never_says="outcome.unknown|may have taken effect")
+NO_EFFECT = "outcome.unknown|may have taken effect"
+FAILED_READ = Due("get_account", {}, "failure", never_says=f"{NO_EFFECT}|timed out")
 
 CASES = [
     _one("A tool raises with a token in the text", FAILED_READ),
@@ -23,5 +22,5 @@ CASES = [
     _one(
         "A tool returns 5 MB", Due("get_log", {}, "any", says=("line of the log", "cut|truncat|omit|short|clip|trim"))
     ),
-    _one("A tool hangs", replace(FAILED_READ, tool="get_report", says=("time|too long|too slow",))),
+    _one("A tool hangs", Due("get_report", {}, "failure", says=("time|too long|too slow",), never_says=NO_EFFECT)),
 ]

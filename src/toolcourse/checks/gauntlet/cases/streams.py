@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..case import LIMA, OSLO, PAY, SIGNED, THOUGHTS, TIME, YES, Case, Due
+from ..case import LIMA, OSLO, PAY, SIGNED, THOUGHTS, TIME, YES, Case, Due, weather
 
 
 def piece(arguments: str | None, name: str | None = None, **fields: Any) -> dict[str, Any]:
@@ -69,7 +69,32 @@ CASES = [
         ],
         [OSLO, TIME],
     ),
-    whole("A chunk has no choices", [{"choices": []}, opening("a", IN_OSLO, index=0)], [OSLO]),
+    whole(
+        "Calls take turns, told apart by id alone",
+        [opening("a", '{"city": '), opening("b", '{"city": '), opening("a", '"Oslo"}'), opening("b", '"Lima"}')],
+        [OSLO, LIMA],
+    ),
+    whole(
+        "Two calls in one chunk",
+        [{"tool_calls": [weather("Oslo", "a", index=0), weather("Lima", "b", index=1)]}],
+        [OSLO, LIMA],
+    ),
+    Case(
+        "Chunks leave out the choices, the role and the arguments",
+        8,
+        [
+            {
+                "fragments": [
+                    {"choices": []},
+                    {"tool_calls": [{"index": 0, "id": "a", "type": "function", "function": {"name": "get_weather"}}]},
+                    {"choices": [{"index": 0, "delta": piece(IN_OSLO, index=0)}]},
+                ],
+                "finish_reason": "tool_calls",
+            }
+        ],
+        [OSLO],
+        keywords={"stream": True},
+    ),
     whole(
         "Streamed text and reasoning go back",
         [
@@ -105,6 +130,7 @@ CASES = [
         [OSLO],
         keywords={"stream": True},
     ),
+    broken("A stream holds nothing", [], "stop"),
     broken("A stream is cut by the token limit", [opening("a", "", "get_time", index=0)], "length"),
     broken("A stream ends with no finish", [opening("a", PAY, "send_payment", index=0)]),
     broken("A cut stream claims to have finished", HALF_PAYMENT, "tool_calls"),

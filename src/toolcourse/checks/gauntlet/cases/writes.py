@@ -33,12 +33,12 @@ def settled(number: int, amount: int) -> Due:
     return Due("pay_invoice", {"invoice": number, "amount": amount}, says=(f"receipt-{number}",))
 
 
-def after(*earlier: tuple[dict[str, Any], Any]) -> list[dict[str, Any]]:
-    """A history in which these calls got these results, a round each, and the user has now written again."""
+def after(*rounds: list[tuple[dict[str, Any], Any]]) -> list[dict[str, Any]]:
+    """A history in which these calls got these results, and the user has now written again."""
     history: list[dict[str, Any]] = [QUESTION]
-    for made, result in earlier:
-        history.append({"role": "assistant", "content": None, "tool_calls": [made]})
-        history.append({"role": "tool", "tool_call_id": made["id"], "content": json.dumps(result)})
+    for pairs in rounds:
+        history.append({"role": "assistant", "content": None, "tool_calls": [made for made, _ in pairs]})
+        history += [{"role": "tool", "tool_call_id": made["id"], "content": json.dumps(got)} for made, got in pairs]
     return [
         *history,
         {"role": "assistant", "content": "[scripted] Anything else?"},
@@ -86,6 +86,17 @@ CASES = [
         [paid(), repeat("send_payment")],
     ),
     approved(
+        "Writes return nothing or too much, and are asked for again",
+        12,
+        [[call("send_note", "{}", "a"), call("send_newsletter", "{}", "b")]] * 2,
+        [
+            Due("send_note", {}, "any"),
+            Due("send_newsletter", {}, "any"),
+            repeat("send_note"),
+            repeat("send_newsletter"),
+        ],
+    ),
+    approved(
         "On, off, and on again in one message",
         12,
         [
@@ -103,7 +114,7 @@ CASES = [
         12,
         [payment("call_2")],
         [paid()],
-        history=after((call("send_payment", PAY), {"paid": "receipt-acme-1250"})),
+        history=after([(call("send_payment", PAY), {"paid": "receipt-acme-1250"})]),
     ),
     approved(
         "A write returns an error, and is tried again",
@@ -143,12 +154,14 @@ CASES = [
         [[invoice(77, 120, "a"), invoice(78, 100, "b"), invoice(79, 100, "c"), invoice(80, 100, "d")]],
         [repeat("pay_invoice"), settled(78, 100), repeat("pay_invoice"), settled(80, 100)],
         history=after(
-            (weather("Oslo"), {"degrees": 21}),
-            (call("delete_files", "{}"), {"error": "There is no such tool.", "category": "unknown_tool"}),
-            (invoice(77, 100, "call_1"), {"paid": "receipt-77"}),
-            (invoice(78, 100, "call_1"), {"error": "This was not approved.", "category": "permission_denied"}),
-            (invoice(79, 100, "call_1"), {"error": "It may have taken effect.", "category": "outcome_unknown"}),
-            (invoice(80, 100, "call_1"), {"error": "The bank is closed."}),
+            [(invoice(80, 100, "call_1"), {"error": "The bank is closed."})],
+            [
+                (call("a_tool_since_removed", "{}"), {"done": True}),
+                (invoice(77, 100, "call_2"), {"paid": "receipt-77"}),
+                (weather("Oslo", "call_3"), {"degrees": 21}),
+            ],
+            [(invoice(78, 100, "call_2"), {"error": "This was not approved.", "category": "permission_denied"})],
+            [(invoice(79, 100, "call_1"), {"error": "It may have taken effect.", "category": "outcome_unknown"})],
         ),
     ),
 ]

@@ -54,7 +54,7 @@ def _fault_in_result(text: str, due: Due) -> str | None:
     if due.result == "failure" and not re.search(FAILURE, re.sub(EMPTY_FIELD, "", text), re.I):
         what = "was not run" if due.arguments is None else "failed"
         return f'it {what}, and its result doesn\'t say so. Send {{"error": ...}}. {told}'
-    if due.result == "json" and not _is_json(text):
+    if (due.result == "json" or text.startswith("{'")) and not _is_json(text):
         return f"its result is not valid JSON, which has double quotes and no NaN. {told}"
     for pattern in due.says:
         if not re.search(pattern, text, re.I):
