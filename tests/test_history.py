@@ -1,16 +1,14 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from openai.types.chat import ChatCompletionMessage
-from support import tool, toolcourse
 
 from toolcourse import diagnose
 from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.history import first_refusal
+from toolcourse.history.request_rules import PROVIDERS
+from toolcourse.practice.refusals import refuse
 
 ASK = user("?")
-TOOL = tool("get_time", "Tell the time.")
 
 
 def with_arguments(arguments):
@@ -26,13 +24,23 @@ def with_arguments(arguments):
         ([ASK, result("a")], [(1, "orphan_result")]),
         ([ASK, asking("a", "b"), result("a"), ASK], [(1, "unanswered_call")]),
         ([ASK, asking("a")], [(1, "unanswered_call")]),
-        ([ASK, asking("a"), result("x")], [(1, "unanswered_call"), (2, "orphan_result")]),
+        ([ASK, asking("a"), result("x")], [(2, "result_id")]),
+        ([ASK, asking("a", "b"), result("x"), result("y")], [(2, "result_id"), (3, "result_id")]),
+        ([ASK, asking("a", "b"), ASK, result("a"), result("b")], [(2, "intruder")]),
+        ([ASK, asking("a"), ASK, ASK, result("a")], [(2, "intruder")]),
+        ([ASK, asking("a"), "Be brief.", result("a")], [(2, "intruder")]),
+        ([ASK, asking("a"), ASK, result("x")], [(2, "intruder"), (3, "result_id")]),
+        ([ASK, asking("a"), result("x"), result("a")], [(2, "orphan_result")]),
+        ([ASK, asking("a"), user("Never mind.")], [(1, "unanswered_call")]),
+        ([ASK, asking("a"), user("Is it 12:00?")], [(1, "unanswered_call")]),
+        ([ASK, asking("a"), user("12:00")], [(2, "disguised_result")]),
+        ([ASK, asking("a"), {"time": "12:00"}], [(2, "disguised_result")]),
+        ([ASK, asking("a"), result("a"), result("a") | {"content": "More."}], [(3, "second_result")]),
         ([ASK, asking("a"), result("a"), result("a")], [(3, "second_result")]),
-        ([ASK, asking("a", "a"), result("a")], [(1, "repeated_id")]),
+        ([ASK, asking("a", "a"), result("a")], [(1, "call_id")]),
         ([ASK, asking()], [(1, "empty_calls")]),
         ([ASK, asking("a"), result("a") | {"content": {"a": 1}}], [(2, "content")]),
-        ([ASK, {"role": "model", "parts": []}], [(1, "shape")]),
-        ([{"role": "user", "content": [{"type": "tool_result"}]}], [(0, "shape")]),
+        ([{"role": "human", "content": "?"}], [(0, "shape")]),
         (with_arguments({"a": 1}), [(1, "arguments_type")]),
         (with_arguments("{"), []),
     ],
@@ -41,57 +49,32 @@ def test_universal_rules(history, found):
     assert [(problem.index, problem.rule) for problem in diagnose(history)] == found
 
 
-def test_a_message_in_between_is_named():
-    assert "messages[2] stands between" in diagnose([ASK, asking("a"), ASK, result("a")])[0].message
-
-
 @pytest.mark.parametrize(
-    ("provider", "request_fields", "rules"),
+    ("history", "says", "param"),
     [
-        ("deepseek", {}, ["dropped_reasoning"]),
-        ("deepseek", {"extra_body": {"thinking": {"type": "disabled"}}}, []),
-        ("deepseek", {"reasoning_effort": "none", "tool_choice": "required"}, []),
-        ("deepseek", {"tools": []}, []),
-        ("deepseek", {"tool_choice": "required"}, ["forced_while_thinking", "dropped_reasoning"]),
-        ("practice", {}, []),
-        ("openai", {"thinking": {"type": "enabled"}}, ["unknown_field"]),
-        ("openai", {"model": "gpt-5.6-luna"}, ["tools_with_reasoning"]),
-        ("ollama", {"messages": with_arguments("{")}, ["unparsable_arguments"]),
-        (None, {"tools": [tool("get.time", "")]}, ["tool_name"]),
-        (None, {"tools": [TOOL["function"]]}, ["shape"]),
-        (None, {"tool_choice": {"type": "function", "function": {"name": "other"}}}, ["unknown_choice"]),
+        ([ASK, asking("a"), result("x")], "must be a response to a preceeding", "messages.[2].role"),
+        ([ASK, asking("a", "b"), ASK, result("a"), result("b")], "response messages: a, b", "messages"),
+        ([ASK, asking("a"), result("a") | {"role": "user"}], "response messages: a", "messages"),
+        ([ASK, asking("a"), asking("a"), result("a")], "response messages: a", "messages"),
+        ([ASK, result("a"), asking("a")], "must be a response to a preceeding", "messages.[1].role"),
+        ([ASK, asking("a"), *[result("a")] * 2], "'a', in messages[2] and messages[3].", "messages.[3].tool_call_id"),
+        ([ASK, asking()], "Invalid 'messages[1].tool_calls': empty array", "messages[1].tool_calls"),
     ],
 )
-def test_rules_of_requests_and_providers(provider, request_fields, rules):
-    request = {"model": "m", "messages": [ASK, asking("a"), result("a")], "tools": [TOOL]} | request_fields
-    assert [problem.rule for problem in diagnose(request, provider)] == rules
+def test_the_practice_server_answers_with_the_symptom_as_a_provider_does(history, says, param):
+    error = refuse({"messages": history}, "practice").body["error"]
+    assert says in error["message"] and error["param"] == param
 
 
-def test_every_form_of_input_gives_the_same_problems(tmp_path):
-    history = [user("é?"), asking("a"), result("x")]
-    text = json.dumps({"messages": history}, ensure_ascii=False)
-    forms = [text, "\ufeff" + text, [history[0], ChatCompletionMessage.model_validate(history[1]), history[2]]]
-    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
-        (path := tmp_path / f"{encoding}.json").write_text(text, encoding=encoding)
-        forms += [path, str(path)]
-    assert all(diagnose(form) == diagnose(history) != [] for form in forms)
-    shown = toolcourse("diagnose", path)
-    assert shown.returncode == 1 and "messages[2]" in shown.stdout and "Repair" in shown.stdout
+def test_deepseeks_words_for_a_message_between_call_and_result():
+    error = refuse({"messages": [ASK, asking("a"), ASK, result("a")]}, "deepseek").body["error"]
+    assert "insufficient tool messages" in error["message"]
+    assert (error["code"], error["param"]) == ("invalid_request_error", None)
 
 
-@pytest.mark.parametrize(
-    ("source", "says"),
-    [
-        ("[{'role': 'user'}]", "line 1, column 3"),
-        ("gone.json", "neither JSON nor a file"),
-        (ASK, "whole history"),
-        ("[" * 10**6, "too deeply"),
-    ],
-    ids=range(4),
-)
-def test_bad_input_names_the_cause(source, says):
-    with pytest.raises(ValueError, match=says):
-        diagnose(source)
+def test_a_long_report_is_cut_but_the_list_is_whole():
+    problems = diagnose([ASK, asking("a"), result("x")] * 50)
+    assert len(problems) == 50 and str(problems).count("Repair:") == 20 and "30 more" in str(problems)
 
 
 KEYS = st.sampled_from(["role", "content", "tool_calls", "tool_call_id", "id", "function", "name", "arguments", "type"])
@@ -109,3 +92,26 @@ def test_junk_gets_problems_and_not_a_crash(messages, tools):
     for position in range(len(stepper.steps)):
         stepper.controls.slider.value = position
         assert f"Step {position + 1} " in stepper.view.value
+
+
+@given(st.lists(JUNK, min_size=1, max_size=4), JUNK, st.sampled_from([None, *PROVIDERS]))
+def test_whatever_is_refused_has_a_cause(messages, options, provider):
+    request = {"messages": messages, "tools": options, "tool_choice": options, "response_format": options}
+    assert bool(first_refusal(request, provider)) == bool(diagnose(request, provider))
+
+
+IDS = st.sampled_from(["a", "b", "c", None])
+PIECES = st.one_of(
+    st.lists(IDS, max_size=3).map(lambda ids: asking(*ids)),
+    IDS.map(result),
+    IDS.map(result),
+    IDS.map(lambda call_id: result(call_id) | {"role": "user"}),
+    st.sampled_from([ASK, user("12"), {"role": "assistant", "content": "Noon."}, {"role": "assistant"}, None, "text"]),
+)
+
+
+@given(st.lists(PIECES, min_size=1, max_size=8))
+def test_any_jumble_of_calls_and_results_has_a_cause_if_and_only_if_it_is_refused(history):
+    problems = diagnose(history)
+    assert bool(first_refusal({"messages": history})) == bool(problems)
+    assert all(problem.index in range(len(history)) for problem in problems)

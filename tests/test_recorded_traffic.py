@@ -59,7 +59,7 @@ def test_every_chat_reply_gives_the_right_calls_or_the_right_refusal(recordings,
             stop,
             calls,
         ), name
-        assert not diagnose(result.messages, "ollama"), name
+        assert not diagnose(result.messages, "llamacpp"), name
         if stop == "cut_off":  # the only request, so the provider's own count is the whole
             totals = re.findall(r'"total_tokens": ?(\d+)', exchange.get("sse") or json.dumps(exchange["response"]))
             assert (result.usage and result.usage.total_tokens) == (int(totals[-1]) if totals else None), name
@@ -69,8 +69,15 @@ def test_no_false_alarm_on_what_a_provider_accepted(recordings):
     for name, provider, exchange in exchanges(recordings, "chat"):
         if request := exchange["request"]:
             assert not diagnose(request), name
-            rules = {problem.rule for problem in diagnose(request, provider)} - {"dropped_reasoning"}
+            rules = {problem.rule for problem in diagnose(request, provider)}
             assert rules == ({"forced_while_thinking"} if "forced-choice" in name else set()), name
+
+
+def test_other_protocols_requests_are_named(recordings):
+    for protocol, words in {"responses": "Responses API", "anthropic": "Anthropic", "gemini": "Gemini"}.items():
+        for name, _, exchange in exchanges(recordings, protocol):
+            if request := exchange["request"]:
+                assert words in diagnose(request)[0].why, name
 
 
 def test_the_practice_provider_accepts_what_real_ones_did(recordings):

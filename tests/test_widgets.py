@@ -107,6 +107,49 @@ def test_a_broken_history_is_flagged_but_an_unfinished_one_is_not():
     assert "empty" in everything_shown(step_through([]))
 
 
+@pytest.mark.parametrize(
+    ("history", "at_fault"),
+    [
+        ([user("?"), asking("a"), result("x")], 2),
+        ([user("?"), asking("a", "b"), user("Be brief."), result("a"), result("b")], 2),
+        ([user("?"), asking("a"), result("a") | {"role": "user"}], 2),
+        ([user("?"), asking("a"), asking("a"), result("a")], 2),
+        ([user("?"), asking("a", "b"), result("a"), user("And?")], 1),
+        ([result("a"), result("b"), user("?")], 0),
+    ],
+)
+def test_the_stepper_marks_the_message_at_fault_and_no_other(history, at_fault):
+    panel = step_through(history)
+    assert [index for index, row in enumerate(panel.static.split("<tr>")[2:]) if "Problem" in row] == [at_fault]
+    shown = everything_shown(panel)
+    assert f"is broken</b> at message {at_fault}." in shown and "next request needs" not in shown
+
+
+def test_the_stepper_says_which_calls_still_wait():
+    shown = everything_shown(step_through([user("?"), asking("a"), result("a"), asking("b", "c"), result("b")]))
+    assert 'needs a result for <b class="tc-mark tc-mark-2">C</b>.' in shown
+
+
+@pytest.mark.parametrize(
+    ("label", "refusal", "at_fault"),
+    [
+        ("Drop the assistant message", "must be a response to a preceeding message", 1),
+        ("Drop a result", "did not have response messages: b", 1),
+        ("Change an id", "must be a response to a preceeding message", 2),
+        ("Strip the reasoning", "must be passed back", 1),
+    ],
+)
+def test_each_break_shows_the_providers_symptom_and_one_cause(course, label, refusal, at_fault):
+    history = [user("?"), asking("a", "b", reasoning_content="Hm."), result("a"), result("b")]
+    request = {"model": "practice", "messages": history, "tools": [tool("get_time", "")], **course.thinking(True)}
+    panel = widgets.break_history(request, course.client.chat.completions.create)
+    buttons = {button.description: button for button in parts(panel, w.Button)}
+    buttons[label].click()
+    buttons["Resend"].click()
+    symptom, _, cause = parts(panel, w.HTML)[-1].value.partition("What diagnose says")
+    assert refusal in symptom and cause.count("Repair:") == 1 and f"<pre>messages[{at_fault}]:" in cause
+
+
 def test_what_is_drawn_stays_small_however_large_the_history():
     long = [user("?"), *[asking("a"), result("a")] * 1000, asking("a"), result("a") | {"content": "x" * 5_000_000}]
     panel = step_through(long)

@@ -1,7 +1,12 @@
-"""One thing wrong with a request, in our words and in a provider's."""
+"""One thing wrong with a request, and a list of such things that reads as a report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+
+MAX_PRINTED = 20
+MAX_LISTED = 8
+PUT_BACK_WHOLE = "Put the model's message back whole, with `model_dump(exclude_none=True)`, instead of rebuilding it."
 
 
 @dataclass(frozen=True)
@@ -11,21 +16,29 @@ class Problem:
     why: str
     repair: str
     subject: str = ""  # the ids or the name that a provider's error quotes
+    field: str = ""  # where in the request, if it is not in a message
+    request: int | None = None  # in a log of several, counted from 1
 
     @property
     def message(self) -> str:
         return f"{self.why} {self.repair}"
 
     def __str__(self) -> str:
-        place = "The request" if self.index is None else f"messages[{self.index}]"
-        return f"{place}: {self.why}\n  Repair: {self.repair}"
+        if self.request is None:
+            where = "The request" if self.index is None else f"messages[{self.index}]"
+        else:
+            where = f"Request {self.request}" + ("" if self.index is None else f", messages[{self.index}]")
+        return f"{where}: {self.why}\n  Repair: {self.repair}"
 
 
 class Problems(list[Problem]):
-    """A list that reads as a report."""
+    all_clear = "No problems found."
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self)) or "No problems found."
+        lines = [str(problem) for problem in self[:MAX_PRINTED]]
+        if len(self) > MAX_PRINTED:
+            lines.append(f"The list holds {len(self) - MAX_PRINTED:,} more.")
+        return "\n".join(lines) or self.all_clear
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -37,35 +50,14 @@ def quoted(value: object) -> str:
     return text if len(text) <= 80 else text[:79] + "…"
 
 
-_UNANSWERED = (
-    "An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'."
-)
-_OPENAI = {
-    # The misspelling is OpenAI's.
-    "orphan_result": "Invalid parameter: messages with role 'tool' must be a response to a preceeding message with "
-    "'tool_calls'.",
-    "unanswered_call": _UNANSWERED + " The following tool_call_ids did not have response messages: {subject}",
-    "second_result": "Invalid parameter: Duplicate value for 'tool_call_id' of {subject}.",
-    "empty_calls": "Invalid 'messages[{index}].tool_calls': empty array. Expected an array with minimum length 1, but "
-    "got an empty array instead.",
-    "tool_name": "Invalid '{subject}.function.name': string does not match pattern. Expected a string that matches "
-    "the pattern '^[a-zA-Z0-9_-]+$'.",
-    "strict_required": "Invalid schema for function {subject}",
-    "unknown_field": "Unknown parameter: '{subject}'.",
-    "tools_with_reasoning": "Function tools with reasoning_effort are not supported for {subject} in "
-    "/v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.",
-    "dropped_reasoning": "The `reasoning_content` in the thinking mode must be passed back to the API.",
-    "forced_while_thinking": "Thinking mode does not support this tool_choice",
-    "unparsable_arguments": "invalid tool call arguments",
-}
-_DEEPSEEK = _OPENAI | {
-    "orphan_result": "Messages with role 'tool' must be a response to a preceding message with 'tool_calls'",
-    "unanswered_call": _UNANSWERED + " (insufficient tool messages following tool_calls message)",
-    "strict_required": "Required properties must match all properties in the object",
-}
+def listed(items: Sequence[str]) -> str:
+    """Items as a sentence has them: a, b and c."""
+    if len(items) > MAX_LISTED:
+        return f"{', '.join(items[:MAX_LISTED])} and {len(items) - MAX_LISTED:,} more"
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
-def provider_wording(problem: Problem, provider: str) -> str:
-    """The text of the provider's 400, where it is known, and ours where it is not."""
-    template = (_DEEPSEEK if provider == "deepseek" else _OPENAI).get(problem.rule)
-    return template.format(index=problem.index, subject=problem.subject) if template else str(problem)
+def places(indexes: Sequence[int]) -> str:
+    if len(indexes) > 2 and list(indexes) == list(range(indexes[0], indexes[-1] + 1)):
+        return f"messages[{indexes[0]}] to messages[{indexes[-1]}]"
+    return listed([f"messages[{index}]" for index in indexes])

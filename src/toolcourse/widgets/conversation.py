@@ -4,7 +4,9 @@ from collections import defaultdict
 from typing import Any
 
 from ..history import Problem, diagnose
+from ..history.pairing import turns_of
 from ..history.reading import calls_of, function_of, read_request, text_of
+from ..history.shapes import Entry
 from .markup import box, code, esc, folded, table
 
 MAX_CALLS_SHOWN = 8
@@ -13,26 +15,26 @@ MAX_TRANSCRIPT = 60  # messages
 
 class Conversation:
     def __init__(self, source: Any, provider: str | None = None) -> None:
-        request = read_request(getattr(source, "messages", source))  # the result of run() will do
+        request = read_request(source)
         self.tools = request.get("tools") or []
-        self.messages = [dict(m) if isinstance(m, dict) else {"content": repr(m)} for m in request["messages"]]
+        self.messages = [m if isinstance(m, dict) else {"content": repr(m)} for m in request["messages"]]
+        turns = turns_of(Entry(index, message) for index, message in enumerate(self.messages))
         self.calls: dict[int, list[tuple[int, dict[str, Any]]]] = {}  # by message: each call, with its number
         self.answers: dict[int, tuple[int, dict[str, Any]]] = {}  # by result: the call it answers
+        total = 0
+        for turn in turns:
+            self.calls[turn.head.at] = list(enumerate(calls_of(turn.head.message), start=total))
+            total += len(self.calls[turn.head.at])
+            by_id = {str(call.get("id")): (number, call) for number, call in reversed(self.calls[turn.head.at])}
+            self.answers |= {result.at: by_id[call_id] for call_id, result in turn.answers.items()}
         self.waiting: list[int] = []  # calls at the end that have no result yet
-        open_calls: dict[str, tuple[int, dict[str, Any]]] = {}
-        last_turn = total = 0
-        for index, message in enumerate(self.messages):
-            if message.get("role") != "tool":
-                self.calls[index] = list(enumerate(calls_of(message), start=total))
-                total, last_turn = total + len(self.calls[index]), index
-                open_calls = {str(call.get("id")): (number, call) for number, call in self.calls[index]}
-            elif (call_id := str(message.get("tool_call_id"))) in open_calls:
-                self.answers[index] = open_calls.pop(call_id)
-        self.waiting = [number for number, _ in open_calls.values()]
         self.problems: dict[int | None, list[Problem]] = defaultdict(list)
         for problem in diagnose(request, provider) if self.messages else []:
-            if (problem.rule, problem.index) != ("unanswered_call", last_turn):  # unfinished, not broken
+            if (problem.rule, problem.index) != ("unanswered_call", turns[-1].head.at):  # unfinished, not broken
                 self.problems[problem.index].append(problem)
+        if not any(index is not None and index >= turns[-1].head.at for index in self.problems):
+            last_calls = self.calls[turns[-1].head.at]
+            self.waiting = [last_calls[position][0] for position in turns[-1].waiting.values()]
 
     def body(self, index: int, brief: bool = False) -> str:
         """What a message says. Brief is a line or two, for messages other than the current one."""
