@@ -22,13 +22,13 @@ _RESULT_WORDS = re.compile(r"\d|\b(result|output|observation|returned)", re.IGNO
 
 
 def pairing_causes(entries: list[Entry]) -> Iterator[Problem]:
-    turns = turns_of(entries)
-    if all(turn.is_whole for turn in turns):
+    if all(turn.is_whole for turn in turns_of(entries)):
         return
+    turns = list(turns_of(entries))
     for mend in (_mend_roles, _drop_repeats):
         problems, entries = mend(turns)
         yield from problems
-        turns = turns_of(entries) if problems else turns
+        turns = list(turns_of(entries)) if problems else turns
     displaced = find_displaced(turns)
     disguised: set[Turn] = set()
     for number, turn in enumerate(turns):
@@ -96,7 +96,7 @@ def _disguised_results(turn: Turn, following: list[Turn], disguised: set[Turn]) 
         what = f"its role is {role!r}" if role else "it is not a tool message"
         why = f"This looks like the result of the call {quoted(call_id)} in messages[{turn.head.at}], but {what}."
         repair = (
-            f'Send it as {{"role": "tool", "tool_call_id": {quoted(call_id)}, "content": <its text>}}. '
+            f"Send it as {{'role': 'tool', 'tool_call_id': {quoted(call_id)}, 'content': <its text>}}. "
             "If it is not that result, add the result before it."
         )
         yield Problem(head.at, "disguised_result", why, repair)
@@ -143,8 +143,9 @@ def _gist(result: Entry) -> tuple[str | None, str]:
 
 def _missing_call(turn: Turn, orphans: list[Entry], at_start: bool) -> Problem:
     head, where = turn.head, places([orphan.at for orphan in orphans])
-    if not turn.calls and head.message.get("role") in ("assistant", None) or has_bad_calls(head.message):
-        why = f"The calls answered in {where} should be in this message's `tool_calls`, and are not."
+    could_have_asked = head.message.get("role") in ("assistant", None)
+    if could_have_asked and (not turn.calls or has_bad_calls(head.message)):
+        why = f"Results follow in {where}, but this message has no list of `tool_calls` that asks for them."
         return Problem(head.at, "dropped_calls", why, PUT_BACK_WHOLE)
     why = f"The call that this result answers, {quoted(id_of(orphans[0]))}, is missing."
     if id_of(orphans[0]) is None:
@@ -161,6 +162,8 @@ def _missing_call(turn: Turn, orphans: list[Entry], at_start: bool) -> Problem:
         )
     else:
         repair = "Put back the model's message that made the call, ahead of its results."
+    if id_of(orphans[0]) is None:
+        repair += " If this is not a tool's result at all, set its role to 'user'."
     return Problem(orphans[0].at, "orphan_result", why, repair)
 
 

@@ -80,13 +80,10 @@ def _causes(request: dict[str, Any], provider: str | None) -> list[Problem]:
 
 def _other_protocol(request: dict[str, Any], entries: list[Entry]) -> Problem | None:
     """One problem for a history that is another protocol's throughout."""
-    first = next((entry.at for entry in entries if entry.flaw and entry.flaw.rule == "other_protocol"), None)
-    if first is None:
-        protocol = protocol_of_request(request)
-    elif any(entry.message.get("tool_calls") or entry.message.get("tool_call_id") for entry in entries):
+    if any(entry.message.get("tool_calls") or entry.message.get("tool_call_id") for entry in entries):
         return None
-    else:
-        protocol = protocol_of(request["messages"][first])
+    first = next((entry.at for entry in entries if entry.flaw and entry.flaw.rule == "other_protocol"), None)
+    protocol = protocol_of_request(request) if first is None else protocol_of(request["messages"][first])
     why = f"This history is written for {protocol}. Only Chat Completions' rules are known here, so it was not checked."
     return Problem(first, "other_protocol", why, how_to_convert(protocol)) if protocol else None
 

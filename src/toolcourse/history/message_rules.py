@@ -6,7 +6,7 @@ from typing import Any
 from .problem import PUT_BACK_WHOLE, Problem, quoted
 from .reading import calls_of, function_of
 
-_SAID = ("content", "tool_calls", "function_call", "refusal", "audio")
+_OTHER_REPLIES = ("function_call", "refusal", "audio")
 _THOUGHT = ("reasoning_content", "reasoning", "reasoning_details")
 
 
@@ -37,7 +37,11 @@ def _is_text(content: Any) -> bool:
 
 
 def says_nothing(message: dict[str, Any]) -> bool:
-    return all(message.get(key) is None for key in _SAID)
+    return (
+        message.get("content") is None
+        and message.get("tool_calls") is None
+        and not any(map(message.get, _OTHER_REPLIES))
+    )
 
 
 def is_blank(message: dict[str, Any]) -> bool:

@@ -31,13 +31,12 @@ def id_of(result: Entry) -> str | None:
     return call_id if isinstance(call_id, str) else None
 
 
-def turns_of(entries: Iterable[Entry]) -> list[Turn]:
+def turns_of(entries: Iterable[Entry]) -> Iterator[Turn]:
     turn = Turn(Entry(-1, {"role": "system"}), [])  # holds the results that come before any other message
-    turns = [turn]
     for entry in entries:
         if entry.message.get("role") != "tool":
+            yield turn
             turn = _opened_by(entry)
-            turns.append(turn)
             continue
         turn.results.append(entry)
         if (call_id := id_of(entry)) is not None and call_id in turn.waiting:
@@ -45,7 +44,7 @@ def turns_of(entries: Iterable[Entry]) -> list[Turn]:
             turn.answers[call_id] = entry
         else:
             turn.strays.append(entry)
-    return turns
+    yield turn
 
 
 def _opened_by(head: Entry) -> Turn:
@@ -58,7 +57,7 @@ def _opened_by(head: Entry) -> Turn:
     return turn
 
 
-def symptoms(turns: list[Turn]) -> Iterator[Problem]:
+def symptoms(turns: Iterable[Turn]) -> Iterator[Problem]:
     """Breaches of the rule, in the order in which a provider meets them as it reads from the top."""
     repair = "Follow each call with exactly one result that carries its id."
     for turn in turns:

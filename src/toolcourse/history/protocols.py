@@ -56,8 +56,9 @@ def _protocol_of_part(part: Any) -> str | None:
 
 def _is_native_ollama_call(call: Any) -> bool:
     fields = _fields_of(call)
-    has_object_arguments = isinstance(_fields_of(fields.get("function")).get("arguments"), dict)
-    return has_object_arguments and "id" not in fields and "type" not in fields
+    if "id" in fields or "type" in fields:
+        return False
+    return isinstance(_fields_of(fields.get("function")).get("arguments"), dict)
 
 
 def how_to_convert(protocol: str) -> str:

@@ -19,6 +19,8 @@ def plain(value: Any) -> Any:
 
 
 def plain_message(given: Any) -> Any:
+    if _is_plain(given):
+        return given  # in a long history, copies would keep the garbage collector busy
     message = plain(given)
     if not isinstance(message, dict | Mapping):
         return message
@@ -29,6 +31,18 @@ def plain_message(given: Any) -> Any:
         if isinstance(message.get(key), list | tuple):
             message[key] = [plain(item) for item in message[key]]
     return message
+
+
+def _is_plain(message: Any) -> bool:
+    if not isinstance(message, dict):
+        return False
+    for value in message.values():
+        if isinstance(value, list):
+            if not all(isinstance(item, dict) for item in value):
+                return False
+        elif value is not None and not isinstance(value, str):
+            return False
+    return True
 
 
 def _as_sent(fields: Mapping[str, Any]) -> dict[str, Any]:

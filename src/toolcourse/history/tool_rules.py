@@ -26,10 +26,6 @@ def tool_problems(tools: list[Any], provider: str | None) -> Iterator[Problem]:
     for position, tool in enumerate(tools):
         if not isinstance(tool, dict) or tool.get("type") in (None, "function"):  # others are a provider's own
             yield from _problems_of(tool, f"tools[{position}]", names, provider)
-    strictness = {bool(function.get("strict")) for function in map(function_of, tools) if function}
-    if provider == "deepseek" and len(strictness) > 1:
-        why = "Only some of the tools are strict, and DeepSeek's strict mode needs all of them to be."
-        yield Problem(None, "partly_strict", why, 'Set "strict": true on every function, or on none.')
 
 
 def _problems_of(tool: Any, place: str, names: set[str], provider: str | None) -> Iterator[Problem]:

@@ -18,7 +18,7 @@ class Conversation:
         request = read_request(source)
         self.tools = request.get("tools") or []
         self.messages = [m if isinstance(m, dict) else {"content": repr(m)} for m in request["messages"]]
-        turns = turns_of(Entry(index, message) for index, message in enumerate(self.messages))
+        turns = list(turns_of(Entry(index, message) for index, message in enumerate(self.messages)))
         self.calls: dict[int, list[tuple[int, dict[str, Any]]]] = {}  # by message: each call, with its number
         self.answers: dict[int, tuple[int, dict[str, Any]]] = {}  # by result: the call it answers
         total = 0
