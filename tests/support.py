@@ -68,7 +68,7 @@ def talk_through(driver, tools, *replies, messages=QUESTION, **keywords):
     """The result of a scripted conversation, with the `.outcomes` of its calls and the requests that it `.sent`."""
     with playing(*replies) as client:
         result = driver(client, "m", messages, tools, **keywords)
-    assert result.pending or not diagnose(result.messages, "ollama")
+    assert result.pending or not diagnose(result.messages, "llamacpp")
     result.outcomes, result.sent = [record.outcome for record in result.audit], client.sent
     return result
 

@@ -5,7 +5,7 @@ import pytest
 from support import tool
 
 from toolcourse import diagnose
-from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.checks.tasks.support.messages import asking, result, user
 
 ASK, ID = user("?"), "abcdefgh9"
 TOOL = tool("get_time", "Tell the time.")

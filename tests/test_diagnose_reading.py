@@ -12,7 +12,7 @@ from openai.types.responses import ResponseFunctionToolCall
 from support import toolcourse
 
 from toolcourse import diagnose
-from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.checks.tasks.support.messages import asking, result, user
 
 ASK = user("é, isn't it?")
 GOOD = [ASK, asking("a"), result("a")]

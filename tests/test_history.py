@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toolcourse import diagnose
-from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.checks.tasks.support.messages import asking, result, user
 from toolcourse.history import first_refusal
 from toolcourse.history.request_rules import PROVIDERS
 from toolcourse.practice.refusals import refuse

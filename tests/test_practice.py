@@ -8,7 +8,7 @@ import openai
 import pytest
 from support import ROOT, serving, tool
 
-from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.checks.tasks.support.messages import asking, result, user
 from toolcourse.examples import PYPI_TOOL, pypi_lookup, run_loop
 from toolcourse.practice.samples import catalogue
 

@@ -74,7 +74,7 @@ def test_wherever_a_stream_is_cut_nothing_runs(driver, stream, data):
     response.dropped = data.draw(st.booleans())
     with playing(response) as client:
         result = driver(client, "m", QUESTION, anything_goes(ran), stream=True)
-    assert (ran, result.stop, diagnose(result.messages, "ollama")) == ([], "cut_off", [])
+    assert (ran, result.stop, diagnose(result.messages, "llamacpp")) == ([], "cut_off", [])
 
 
 ODD = (
@@ -104,7 +104,7 @@ REPLIES = st.fixed_dictionaries(
 def test_whatever_the_model_sends_the_history_stays_valid(driver, replies):
     with playing(*replies) as client:
         result = driver(client, "m", QUESTION, anything_goes([]))
-    assert diagnose(result.messages, "ollama") == []
+    assert diagnose(result.messages, "llamacpp") == []
     assert len(result.audit) == sum(message["role"] == "tool" for message in result.messages)
     assert (result.answer is None) == (result.stop != "answered")
 

@@ -126,7 +126,7 @@ def test_an_interrupt_carries_the_record_and_a_rerun_does_not_pay_twice():
     release.set()
     result = interrupt.value.result
     assert [record.outcome for record in result.audit] == ["ok", "outcome_unknown", "interrupted"]
-    assert (result.stop, paid, diagnose(result.messages, "ollama")) == ("interrupted", [1, 2], [])
+    assert (result.stop, paid, diagnose(result.messages, "llamacpp")) == ("interrupted", [1, 2], [])
     assert talk_through(run, tools, asks, messages=result.messages, approve=yes).outcomes == ["repeat", "repeat", "ok"]
 
 
@@ -169,7 +169,7 @@ def test_after_a_cancellation_nothing_new_starts(when, outcomes, ran):
     with playing([pay(1), pay(2), pay(3)]) as client:
         result = asyncio.run(main(client))
     assert ([record.outcome for record in result.audit], paid, len(client.sent)) == (outcomes, ran, 1)
-    assert diagnose(result.messages, "ollama") == []
+    assert diagnose(result.messages, "llamacpp") == []
 
 
 def test_conversations_under_arun_overlap_on_the_callers_event_loop_and_stay_apart():

@@ -325,6 +325,6 @@ def test_a_paused_run_is_resumed_in_another_process(talk, resumed_by):
         command = [sys.executable, "-c", RESUME, resumed_by]
         printed = subprocess.check_output(command, input=json.dumps(saved), text=True, cwd=ROOT / "tests", timeout=90)
     paid, answer, audit, messages = json.loads(printed)
-    assert (paid, answer, diagnose(messages, "ollama")) == ([1, 300], "Done.", [])
+    assert (paid, answer, diagnose(messages, "llamacpp")) == ([1, 300], "Done.", [])
     assert [outcome for outcome, _ in audit] == ["ok", "ok", "permission_denied", "ok", "ok"]
     assert (audit[1][1], audit[4][1]) == ("1.0", "301.0")

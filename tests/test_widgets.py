@@ -9,7 +9,7 @@ from openai.types.chat import ChatCompletionMessage
 from support import tool
 
 from toolcourse import check, self_test, step_through, widgets
-from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.checks.tasks.support.messages import asking, result, user
 from toolcourse.widgets.markup import json_block
 
 EVIL = '<script>alert(1)</script>"><img src=x onerror=alert(1)>'

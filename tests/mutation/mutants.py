@@ -23,6 +23,7 @@ LOOKALIKES = {"strip": ["lstrip", "rstrip"], "fullmatch": ["match"], "sorted": [
 
 @dataclass(frozen=True)
 class Mutant:
+    function: str
     change: str  # "function: before -> after", which is how the list of equivalents names it
     source: str
 
@@ -145,7 +146,7 @@ def is_part_of_a_sentence(node, parent):
     return any(isinstance(piece, ast.Constant) and " " in str(piece.value) for piece in pieces)
 
 
-def places(node, function=""):
+def places(node, function="top"):
     """Each node that can be changed, with the name of its function and its place in its parent."""
     function = node.name if isinstance(node, ast.FunctionDef) else function
     for field, value in ast.iter_fields(node):
@@ -182,4 +183,4 @@ def mutants_of(source):
             put(parent, field, at, node)
             if mutated not in known:
                 known.add(mutated)
-                yield Mutant(f"{function or 'top'}: {before} -> {after}", mutated)
+                yield Mutant(function, f"{function}: {before} -> {after}", mutated)

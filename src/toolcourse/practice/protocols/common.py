@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ...history import Problem, diagnose
+from ...history import Problem, first_refusal
 from ..server import digest
 
 NO_STREAMING = "The practice provider streams only Chat Completions. Leave `stream` out."
@@ -19,8 +19,7 @@ def chat_tool(name: str, description: Any, parameters: Any) -> dict[str, Any]:
 
 
 def first_problem(chat_body: dict[str, Any]) -> Problem | None:
-    problems = diagnose(chat_body)
-    return next((problem for problem in problems if problem.rule == "orphan_result"), problems[0] if problems else None)
+    return first_refusal(chat_body)
 
 
 def signature(signed: Any) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...history.reading import text_of
 from .. import chat
 from ..server import Response, digest, refusal
 from .common import NO_STREAMING, chat_call, chat_tool, first_problem, signature
@@ -67,9 +68,9 @@ def _as_chat(body: dict[str, Any], items: list[Any]) -> dict[str, Any]:
                 chat_call(item["call_id"], item["name"], item["arguments"])
             )
         elif item.get("type") == "function_call_output":
-            messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": item["output"]})
+            messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": text_of(item["output"])})
         elif item.get("type") != "reasoning":
-            messages.append({"role": item["role"], "content": item["content"]})
+            messages.append({"role": item["role"], "content": text_of(item["content"])})
     choice = body.get("tool_choice")
     return {
         "messages": messages,
