@@ -5,7 +5,6 @@ from typing import Any
 from ....practice import samples
 from .trying import Tried, call
 
-
 # Valid, and not in the sample. Between them they have every kind of character that a name may hold.
 UNKNOWN_PACKAGES = ("no-such-thing", "2to3.No_Such-thing")
 
