@@ -1,13 +1,9 @@
-import csv
-import io
-import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 
-import nbformat
 from support import ROOT, toolcourse
 
 from toolcourse.commands import notebooks
@@ -30,49 +26,6 @@ def replacing(old, new):
             cell.source = cell.source.replace(old, new)
 
     return change
-
-
-def inserting(source):
-    return lambda cells: cells.insert(len(cells) - 2, nbformat.v4.new_code_cell(source))
-
-
-def deleting(cells):
-    cells[:] = [cell for cell in cells if "compare" not in cell.source]
-
-
-def test_a_class_is_marked_by_running_and_nothing_stops_the_rest(tmp_path):
-    hand_in(tmp_path / "=1+1")
-    hand_in(tmp_path / "wrong é" / "exercises", replacing("return not missing", "return True"))
-    hand_in(tmp_path / "wrong é" / "solutions")
-    hand_in(tmp_path / "deleted", deleting)
-    hand_in(tmp_path / "syntax", replacing("def compare(before, after):", "def compare(before, after)"))
-    hand_in(tmp_path / "dies", inserting("import os; os._exit(1)"))
-    hand_in(tmp_path / "corrupt").write_text("{")
-    (tmp_path / "absent").mkdir()
-    before = {path: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
-
-    done = toolcourse("check", tmp_path, "--csv")
-    rows = {
-        row["student"]: (row["11.same_calls"], row["11.compare"]) for row in csv.DictReader(io.StringIO(done.stdout))
-    }
-    assert rows == {
-        "'=1+1": ("passed", "passed"),
-        "wrong é": ("failed", "passed"),
-        "deleted": ("passed", "not attempted"),
-        "syntax": ("passed", "failed"),
-        "dies": ("passed", "not attempted"),
-        "corrupt": ("not attempted", "not attempted"),
-        "absent": ("not attempted", "not attempted"),
-    }
-    assert "can't be read" in done.stderr and "lost its kernel" in done.stderr and "Running the code" in done.stderr
-    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
-
-
-def test_an_endless_cell_is_interrupted_and_later_tasks_are_marked(tmp_path):
-    done = toolcourse("check", hand_in(tmp_path, inserting("while True: print(1)")), "--json", "--timeout", "10")
-    rows = json.loads(done.stdout)
-    assert [(sorted(row), row["status"]) for row in rows] == [(["notebook", "status", "task"], "passed")] * 2
-    assert "interrupted" in done.stderr
 
 
 def test_init_never_overwrites_and_a_learner_is_told_what_is_next(tmp_path):

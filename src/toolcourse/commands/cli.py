@@ -26,7 +26,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--rules", choices=PROVIDERS, default="practice", help="whose refusals and defaults to apply")
     check = command("check", "mark exercises", "This executes the code in the notebooks, with your permissions.")
     check.add_argument(
-        "paths", type=Path, nargs="+", metavar="PATH", help="notebooks, a learner's folder, or a folder of those"
+        "paths", type=Path, nargs="+", metavar="PATH", help="notebooks, a learner's folder, or a class's folder or zip"
     )
     check.add_argument("--timeout", type=float, default=120, help="seconds for each notebook (default: 120)")
     formats = check.add_mutually_exclusive_group()
@@ -85,9 +85,10 @@ def _dispatch(args: argparse.Namespace, jupyter_options: list[str]) -> int:
 
             return setup()
         case "check":
-            from .progress import check
+            from .marking.command import check
+            from .notebooks import nearest_course
 
-            return check(args.paths, args.output or "table", args.timeout)
+            return check(args.paths, nearest_course(), args.output or "table", args.timeout)
         case "record":
             from .record import record
 

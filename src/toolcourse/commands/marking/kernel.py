@@ -1,0 +1,140 @@
+"""Run one notebook's cells in a fresh kernel, and collect the verdicts that it shows."""
+
+import queue
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.manager import KernelManager
+
+from ...checks.verdict import FAILED, MIME, NOT_ATTEMPTED, PASSED
+from ...settings import SetupError
+from .. import notebooks
+from . import isolation
+from .exercises import Exercise, defines, tasks_named_in
+
+STATUSES = (PASSED, FAILED, NOT_ATTEMPTED)
+IN_KERNEL = f"__import__('importlib').import_module('{__package__}.in_kernel')"  # leaves no name behind
+START_SECONDS = 60
+
+
+@dataclass
+class Marks:
+    statuses: dict[str, str]
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Kernel:
+    manager: Any
+    client: Any
+    cancelled: threading.Event
+    verdicts: dict[str, str] = field(default_factory=dict)  # the latest for each task
+
+    def is_running(self) -> bool:
+        return self.manager.is_alive() and not self.cancelled.is_set()
+
+    def run(self, source: str, until: float, silent: bool = False) -> str:
+        """Run a cell, and return its exception in words, if it has one. Output other than verdicts is dropped."""
+        request, error = self.client.execute(source, silent=silent, allow_stdin=False, stop_on_error=False), ""
+        while time.monotonic() < until and not self.cancelled.is_set():
+            try:
+                message = self.client.get_iopub_msg(timeout=0.2)
+            except queue.Empty:
+                if self.manager.is_alive():
+                    continue
+                break
+            is_ours = message["parent_header"].get("msg_id") == request
+            match message["content"]:
+                case {"data": dict(data)} if MIME in data:
+                    self._keep(data[MIME])
+                case {"ename": name, "evalue": text} if is_ours:
+                    error = error or f"{name}: {text[:200]}"
+                case {"execution_state": "idle"} if is_ours:
+                    return error
+        raise TimeoutError
+
+    def _keep(self, verdict: object) -> None:
+        match verdict:
+            case {"task": str(task), "status": status} if status in STATUSES:
+                self.verdicts[task] = status
+
+
+@contextmanager
+def started_kernel(scratch: Path, room: Path, cancelled: threading.Event) -> Iterator[Kernel]:
+    python = isolation.make_python(scratch, room)
+    manager = notebooks.kernel_manager(KernelManager)
+    manager.kernel_spec.argv[0] = str(python)
+    manager.start_kernel(
+        cwd=str(room / "course" / "exercises"),
+        env=isolation.make_environment(scratch, room, python),
+        extra_arguments=["--HistoryManager.hist_file=:memory:"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    client = manager.client()
+    try:
+        client.start_channels()
+        client.wait_for_ready(timeout=START_SECONDS)
+        client.execute(f"{IN_KERNEL}.silence()", silent=True)
+        yield Kernel(manager, client, cancelled)
+    finally:
+        client.stop_channels()
+        isolation.end_processes(manager.provisioner.pid, room)
+        manager.shutdown_kernel(now=True)
+
+
+def load_checks(kernel: Kernel, exercise: Exercise, folder: Path) -> None:
+    """Load the teacher's task files, from their copies in `folder`."""
+    files = [str(folder / path.name) for path in exercise.task_files]
+    call = f"{IN_KERNEL}.use_teachers_checks(get_ipython(), {files!r}, {list(exercise.tasks)!r})"
+    try:
+        error = kernel.run(call, time.monotonic() + START_SECONDS, silent=True)
+    except TimeoutError:
+        error = "it never ended"
+    if error:
+        raise SetupError(
+            f"No marks were given, because checks for {exercise.name} are missing. Running {exercise.task_files[0]} "
+            f"gave: {error}. Correct that file, and run `toolcourse refresh`."
+        )
+
+
+def run_cells(kernel: Kernel, code: tuple[str, ...], exercise: Exercise, seconds: float) -> Marks:
+    problems, stumbled_on = [], set()
+    end = time.monotonic() + seconds
+    for number, source in enumerate(code, start=1):
+        try:
+            # One cell gets half of the time, so that the tasks after an endless one are still marked.
+            error = kernel.run(source, until=min(end, time.monotonic() + seconds / 2))
+        except TimeoutError:
+            stumbled_on |= tasks_named_in(source)
+            if not kernel.is_running() or time.monotonic() >= end:
+                cause = f"reached the limit of {seconds:g} s" if kernel.is_running() else "lost its kernel"
+                problems.append(f"it {cause} in code cell {number}, so later tasks were not run")
+                break
+            problems.append(f"code cell {number} ran too long and was interrupted")
+            kernel.manager.interrupt_kernel()
+            continue
+        if error:
+            stumbled_on |= tasks_named_in(source)
+            if not problems:
+                problems.append(f"code cell {number} raised {error}")
+
+    statuses = {}
+    for task in exercise.tasks:
+        does_not_run = task in stumbled_on and _is_written(task, code, exercise)
+        statuses[task] = kernel.verdicts.get(task, FAILED if does_not_run else NOT_ATTEMPTED)
+    if unchecked := [task for task in exercise.tasks if task not in kernel.verdicts]:
+        problems.append(f"it showed no verdict on {', '.join(unchecked)}")
+    return Marks(statuses, problems)
+
+
+def _is_written(task: str, code: tuple[str, ...], exercise: Exercise) -> bool:
+    """Whether a cell that the student typed in defines what the task checks."""
+    name = notebooks.checks_in("\n".join(code)).get(task) or dict(exercise.work_names).get(task, "")
+    return any(defines(name, source) for source in code if source not in exercise.starter_code)
