@@ -80,6 +80,9 @@ CLONE = COPY | {"docs/a.md": b"", "src/toolcourse/a.py": b"", "tests/released/ol
 ANA, BEN = {f"{THREE}.ipynb": work("ana")}, {f"{FOUR}.ipynb": work("ben", FOUR)}
 TWO = under("ana", ANA) | under("ben", BEN)
 BOTH = {"ana": ["ana"], "ben": ["ben"]}
+TRIED_IN_A_LESSON = json.dumps(
+    {"cells": [{"cell_type": "code", "source": 'check("03.lookalike", f)'}], "metadata": {}}
+).encode()
 LAYOUTS = {
     "folders": (TWO, BOTH),
     "one more folder": (under("download/week 1", TWO) | {"index.html": b""}, BOTH),
@@ -151,6 +154,10 @@ LAYOUTS = {
     "one renamed notebook": (under("ana", {"homework.ipynb": work("ana")}), {"ana": ["ana"]}),
     "a copy beside the original": (ANA | {f"{THREE}-Copy1.ipynb": work("a try")}, {"handins": ["ana"]}),
     "work in the copy": ({f"{THREE}.ipynb": blank(), f"{THREE}-Copy1.ipynb": work("ana")}, {"handins": ["ana"]}),
+    "a task tried in a lesson": (
+        under("exercises", ANA) | {"notebooks/03_the_loop.ipynb": TRIED_IN_A_LESSON},
+        {"handins": ["ana"]},
+    ),
     "work zipped beside itself": (TWO | {"ana/all.zip": zipped(ANA)}, BOTH),
 }
 
@@ -171,6 +178,11 @@ def test_two_classes_with_one_name_in_both_stay_apart():
     found = rows(roll_of(under("a", TWO) | under("b", TWO), "a", "b"))
     assert list(found) == ["a/ana", "a/ben", "b/ana", "b/ben"]
     assert len(rows(roll_of(under("a/ana", ANA) | under("b/ana", BEN), "a/ana", "b/ana"))) == 2
+
+
+def test_a_section_that_is_added_as_a_path_is_a_class():
+    contents = under("monday", TWO) | {f"cy/{THREE}.ipynb": work("cy")} | {"di/a.pdf": b""}
+    assert list(rows(roll_of(contents, "", "monday"))) == ["handins/cy", "handins/di", "monday/ana", "monday/ben"]
 
 
 def test_what_is_not_marked_is_named():

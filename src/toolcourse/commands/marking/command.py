@@ -13,7 +13,7 @@ from tqdm import tqdm
 from ...checks.verdict import NOT_ATTEMPTED
 from ...settings import SetupError
 from . import isolation, report
-from .copying import lay_out
+from .copying import copy_students_files, copy_teachers_files
 from .exercises import Exercise, known_exercises
 from .kernel import Marks, load_checks, run_cells, started_kernel
 from .students import Roll, find_students
@@ -90,12 +90,14 @@ class Marker:
         if handin.problem:
             return Marks(unmarked, [handin.problem])
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            room = Path(folder)
+            copy, not_copied = Path(folder) / "course", []
+            (copy / "exercises").mkdir(parents=True)
             try:
-                not_copied = lay_out(handin, student, self.known, self.course, room / "course")
-                with started_kernel(self.scratch, room, self.cancelled) as kernel:
-                    if exercise.task_files:
-                        load_checks(kernel, exercise, room / "course" / "tasks")
+                with started_kernel(self.scratch, Path(folder), copy / "exercises", self.cancelled) as kernel:
+                    if exercise.task_files:  # first, so that no student's file can be why the checks don't load
+                        not_copied += copy_teachers_files(handin, self.course, copy)
+                        load_checks(kernel, exercise, copy / "tasks")
+                    not_copied += copy_students_files(handin, student, self.known, copy)
                     marks = run_cells(kernel, handin.code, exercise, self.seconds)
             except (OSError, RuntimeError) as error:
                 return Marks(unmarked, [f"it could not be run ({error}). Mark it again"])

@@ -17,21 +17,20 @@ MAX_FILES = 2_000
 MAX_BYTES = 200_000_000
 
 
-def lay_out(handin: HandIn, student: Student, known: list[Exercise], course: Path, target: Path) -> list[str]:
-    """Fill `target` like a working copy, with the notebook's own folder as exercises/. Returns what didn't fit."""
+def copy_teachers_files(handin: HandIn, course: Path, target: Path) -> list[str]:
+    """Put what goes with a teacher's own exercise into `target`. Returns the names of what didn't fit."""
+    folders = [(course / name, target / name) for name in ("tasks", "exercises", "notebooks", "data")]
+    return _copy(folders, "\n".join(handin.code), target)
+
+
+def copy_students_files(handin: HandIn, student: Student, known: list[Exercise], target: Path) -> list[str]:
+    """Put the notebook's own folder into `target` as exercises/. Returns the names of what didn't fit."""
     source, folder = "\n".join(handin.code), handin.file.path.absolute().parent
-    (target / "exercises").mkdir(parents=True)
-    is_teachers_own = any(exercise.task_files for exercise in handin.exercises)
-    handed_out = [(course / name, target / name) for name in ("exercises", "notebooks", "data") if is_teachers_own]
-    own = [(path, target / "exercises" / name) for path, name in _neighbours(handin, student, known)]
+    pairs = [(path, target / "exercises" / name) for path, name in _neighbours(handin, student, known)]
     if folder.name in FOLDERS or len(handin.file.parts) > student.depth + 1:  # the folder above is the student's too
-        words = set(re.findall(r"[\w-]+", source))
-        above = [
-            path for path in folder.parent.iterdir() if path.stem in words and path.name not in ("exercises", "tasks")
-        ]
-        own += [(path, target / path.name) for path in above]
-    checks = [(course / "tasks", target / "tasks")] if is_teachers_own else []
-    return [name for layer in (handed_out, own, checks) for name in _copy(layer, source, target)]
+        named = set(re.findall(r"[\w-]+", source)) - {"exercises", "tasks"}
+        pairs += [(path, target / path.name) for path in sorted(folder.parent.iterdir()) if path.stem in named]
+    return _copy(pairs, source, target)
 
 
 def _neighbours(handin: HandIn, student: Student, known: list[Exercise]) -> list[tuple[Path, str]]:

@@ -21,6 +21,14 @@ class Exercise:
     work_names: tuple[tuple[str, str], ...] = ()  # each task, with the name that its check is given
 
 
+@dataclass(frozen=True)
+class Stamp:
+    """What `refresh` wrote into an exercise's metadata. Some editors drop it."""
+
+    tasks: tuple[str, ...] = ()
+    untouched: bool = False
+
+
 def code_of(notebook: Any) -> tuple[str, ...]:
     return tuple(cell.source.rstrip() for cell in notebooks.code_cells(notebook) if cell.source.strip())
 
@@ -30,15 +38,11 @@ def title_of(notebook: Any) -> str:
     return next(headings, "").partition("\n")[0].strip()
 
 
-def stamp_of(notebook: Any) -> dict[str, Any]:
-    """What `refresh` wrote into the exercise's metadata. Some editors drop it."""
+def stamp_of(notebook: Any) -> Stamp:
     match notebook:
         case {"metadata": {"toolcourse": {"tasks": list(tasks), "hash": cells_hash}}}:
-            return {
-                "tasks": tuple(dict.fromkeys(map(str, tasks))),
-                "untouched": cells_hash == notebooks.cells_hash(notebook),
-            }
-    return {"tasks": (), "untouched": False}
+            return Stamp(tuple(dict.fromkeys(map(str, tasks))), cells_hash == notebooks.cells_hash(notebook))
+    return Stamp()
 
 
 def defines(name: str, source: str) -> bool:
@@ -48,7 +52,7 @@ def defines(name: str, source: str) -> bool:
 def known_exercises(course: Path) -> list[Exercise]:
     """The shipped exercises, and those of the teacher's course. Of two with one name, the teacher's counts."""
     shipped = {
-        name: _exercise(name, nb, course, set(stamp_of(nb)["tasks"]))
+        name: _exercise(name, nb, course, set(stamp_of(nb).tasks))
         for name, nb in _handed_out(notebooks.shipped_course())
     }
     shipped_tasks = {task for exercise in shipped.values() for task in exercise.tasks}
@@ -76,7 +80,7 @@ def _handed_out(course: Path) -> list[tuple[str, Any]]:
             continue  # it may be the very file to be marked, and is then reported as unreadable
         if path.parent.name == "solutions":
             notebook = exercise_from(notebook)
-        if stamp_of(notebook)["tasks"]:
+        if stamp_of(notebook).tasks:
             found[path.stem] = notebook
     return sorted(found.items(), key=lambda item: (len(item[0]), item[0]))
 
@@ -87,11 +91,11 @@ def _exercise(name: str, notebook: Any, course: Path, shipped_tasks: set[str]) -
     task_files = tuple(path for file_name in file_names if (path := course / "tasks" / file_name).is_file())
     return Exercise(
         name,
-        stamp["tasks"],
+        stamp.tasks,
         task_files,
-        lacks_checks=not task_files and not shipped_tasks.issuperset(stamp["tasks"]),
+        lacks_checks=not task_files and not shipped_tasks.issuperset(stamp.tasks),
         title=title_of(notebook),
-        starter_code=code if stamp["untouched"] else (),
+        starter_code=code if stamp.untouched else (),
         work_names=tuple(notebooks.checks_in("\n".join(code)).items()),
     )
 
@@ -102,10 +106,14 @@ def tasks_named_in(source: str) -> set[str]:
     return set(re.findall(r"""["']([\w.-]+)(?=["'])""", code))
 
 
+def has_most_of(exercise: Exercise, words: set[str]) -> bool:
+    return len(words.intersection(exercise.tasks)) > len(exercise.tasks) / 2
+
+
 def recognise(notebook: Any, named: Exercise | None, known: list[Exercise]) -> tuple[Exercise, ...]:
     """The exercise that a notebook holds, or several that were pasted together. `named` is the one in its file name."""
     source = "\n".join(code_of(notebook))
-    words, stamped, title = tasks_named_in(source), stamp_of(notebook)["tasks"], title_of(notebook)
+    words, stamped, title = tasks_named_in(source), stamp_of(notebook).tasks, title_of(notebook)
 
     def evidence(exercise: Exercise) -> tuple[int, bool, bool, bool]:
         # A lesson may have its exercise's file name, so the name alone is not enough.
@@ -119,8 +127,7 @@ def recognise(notebook: Any, named: Exercise | None, known: list[Exercise]) -> t
 
     found: list[Exercise] = []
     for exercise in sorted(known, key=evidence, reverse=True):
-        mostly_here = len(words.intersection(exercise.tasks)) > len(exercise.tasks) / 2
-        if mostly_here or (not found and any(evidence(exercise))):
+        if has_most_of(exercise, words) or (not found and any(evidence(exercise))):
             found.append(exercise)
             words -= set(exercise.tasks)
     return tuple(found)

@@ -52,6 +52,7 @@ def is_clutter(path: Path) -> bool:
 @dataclass
 class Listing:
     scratch: Path
+    given: set[Path]  # each is listed on its own, even if it lies inside another
     passed_over: set[str] = field(default_factory=set)
     count: int = 0
     zip_room: int = 0
@@ -78,8 +79,11 @@ class Listing:
         if len(parts) > 1 and parts[-1] == parts[-2]:  # zipping and unzipping often put a folder inside its namesake
             parts = parts[:-1]
         yield File(shown, path, (*parts, ""))
+        real_folder = folder.resolve()
         for child in children:
-            if is_clutter(child) or child == self.scratch:
+            if real_folder / child.name in self.given or real_folder / child.name == self.scratch:
+                continue
+            if is_clutter(child):
                 self.passed_over.add(child.name)
             elif child.is_symlink():
                 yield File(shown / child.name, child, (*parts, child.name), "a link. Put the real thing in its place")

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...settings import SetupError
 from .. import notebooks
 from . import names
-from .exercises import Exercise, code_of, recognise, stamp_of
+from .exercises import Exercise, code_of, has_most_of, recognise, stamp_of, tasks_named_in
 from .files import File
 
 
@@ -17,6 +17,7 @@ class HandIn:
     code: tuple[str, ...] = ()
     is_notebook: bool = False
     untouched: bool = False
+    is_scrap: bool = False  # a lesson or a blank notebook, in which a task or two were tried
     is_shipped_solution: bool = False
     problem: str = ""  # why it can't be marked
 
@@ -44,10 +45,12 @@ def look_into(file: File, known: list[Exercise]) -> HandIn:
     if file.parts[-2:-1] == ("solutions",) and any(map(_is_solution_cell, notebook.cells)):
         return HandIn(file, is_shipped_solution=True)
     problem = ""
-    if not exercises and (tasks := stamp["tasks"] or tuple(notebooks.checks_in("\n".join(code)))):
+    if not exercises and (tasks := stamp.tasks or tuple(notebooks.checks_in("\n".join(code)))):
         problem = f"the checks for {tasks[0]} are missing. Run this in the folder that holds the lesson's tasks/"
-    untouched = stamp["untouched"] or any(code == exercise.starter_code for exercise in exercises)
-    return HandIn(file, exercises, code, is_notebook=True, untouched=untouched, problem=problem)
+    untouched = stamp.untouched or any(code == exercise.starter_code for exercise in exercises)
+    words = tasks_named_in("\n".join(code))
+    is_scrap = not (stamp.tasks or named or any(has_most_of(exercise, words) for exercise in exercises))
+    return HandIn(file, exercises, code, is_notebook=True, untouched=untouched, is_scrap=is_scrap, problem=problem)
 
 
 def _is_solution_cell(cell: object) -> bool:

@@ -70,14 +70,15 @@ def make_environment(scratch: Path, room: Path, python: Path) -> dict[str, str]:
     }
 
 
-def end_processes(kernel_id: int, room: Path) -> None:
+def end_processes(kernel: psutil.Process, room: Path) -> None:
     """End what the kernel started. One that has outlived its parent is known by the home that it inherited."""
     started = []
     with contextlib.suppress(psutil.Error):
-        started += psutil.Process(kernel_id).children(recursive=True)
+        started += kernel.children(recursive=True)
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
-            if process.pid != kernel_id and process.environ().get("HOME") == str(room / "home"):
+            is_younger = process != kernel and process.create_time() >= kernel.create_time()
+            if is_younger and process.environ().get("HOME") == str(room / "home"):
                 started.append(process)
     for process in started:
         with contextlib.suppress(psutil.Error):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import psutil  # type: ignore[import-untyped]
 from jupyter_client.manager import KernelManager
 
 from ...checks.verdict import FAILED, MIME, NOT_ATTEMPTED, PASSED
@@ -66,26 +67,27 @@ class Kernel:
 
 
 @contextmanager
-def started_kernel(scratch: Path, room: Path, cancelled: threading.Event) -> Iterator[Kernel]:
+def started_kernel(scratch: Path, room: Path, folder: Path, cancelled: threading.Event) -> Iterator[Kernel]:
     python = isolation.make_python(scratch, room)
     manager = notebooks.kernel_manager(KernelManager)
     manager.kernel_spec.argv[0] = str(python)
     manager.start_kernel(
-        cwd=str(room / "course" / "exercises"),
+        cwd=str(folder),
         env=isolation.make_environment(scratch, room, python),
         extra_arguments=["--HistoryManager.hist_file=:memory:"],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    client = manager.client()
+    client, process = manager.client(), psutil.Process(manager.provisioner.pid)
     try:
         client.start_channels()
         client.wait_for_ready(timeout=START_SECONDS)
-        client.execute(f"{IN_KERNEL}.silence()", silent=True)
-        yield Kernel(manager, client, cancelled)
+        kernel = Kernel(manager, client, cancelled)
+        kernel.run(f"{IN_KERNEL}.silence()", time.monotonic() + START_SECONDS, silent=True)
+        yield kernel
     finally:
         client.stop_channels()
-        isolation.end_processes(manager.provisioner.pid, room)
+        isolation.end_processes(process, room)
         manager.shutdown_kernel(now=True)
 
 
@@ -106,6 +108,7 @@ def load_checks(kernel: Kernel, exercise: Exercise, folder: Path) -> None:
 
 def run_cells(kernel: Kernel, code: tuple[str, ...], exercise: Exercise, seconds: float) -> Marks:
     problems, stumbled_on = [], set()
+    kernel.client.execute("__import__('importlib').invalidate_caches()", silent=True)  # files came after it started
     end = time.monotonic() + seconds
     for number, source in enumerate(code, start=1):
         try:

@@ -10,7 +10,7 @@ from ...checks.verdict import FAILED, NOT_ATTEMPTED, PASSED
 from .exercises import Exercise
 from .handin import HandIn
 from .kernel import STATUSES, Marks
-from .work import Student, listed
+from .work import COURSE_FOLDERS, Student, listed
 
 UNREADABLE = "unreadable"
 
@@ -34,14 +34,15 @@ class Result:
 
 
 def left_out_notes(left_out: dict[HandIn, str]) -> list[str]:
-    """A line for each file. Untouched exercises come by the dozen, so they share a line for each folder."""
+    """A line for each folder and reason. The course's own files come by the dozen, so they are only counted."""
     groups = defaultdict(list)
     for handin, reason in left_out.items():
         groups[handin.file.shown.parent, reason].append(handin)
     notes = []
     for (folder, reason), handins in groups.items():
-        many_untouched = len(handins) > 3 and handins[0].untouched
-        what = f"{len(handins)} notebooks in {folder.as_posix()}" if many_untouched else listed(handins, len(handins))
+        holds_work = any(handin.is_worked_in or handin.problem for handin in handins)
+        is_routine = len(handins) > 3 and folder.name in COURSE_FOLDERS and not holds_work
+        what = f"{len(handins)} files in {folder.as_posix()}" if is_routine else listed(handins, len(handins))
         notes.append(f"Left out {what}: {reason}.")
     return notes
 

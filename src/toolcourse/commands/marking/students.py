@@ -40,7 +40,7 @@ class Place:
 
 def find_students(paths: list[Path], known: list[Exercise], scratch: Path) -> Roll:
     """Give every file to one student or leave it out by name. Runs nothing."""
-    listing = Listing(scratch)
+    listing = Listing(scratch, given={path.resolve() for path in paths})
     roll = Roll(known, passed_over=listing.passed_over)
     folders = _folders(paths, known)
     for folder, chosen in folders.items():
@@ -49,10 +49,8 @@ def find_students(paths: list[Path], known: list[Exercise], scratch: Path) -> Ro
         else:
             files = list(listing.under(folder, folder, ()))
         handins = [look_into(file, known) for file in files]
-        if any(handin.is_shipped_solution for handin in handins):
-            roll.passed_over.add("the course's solutions")
         label = _folder_name(folder) if len(folders) > 1 and not chosen else ""
-        _sort_out([handin for handin in handins if not handin.is_shipped_solution], Place(folder, label), roll)
+        _sort_out(handins, Place(folder, label), roll)
     if roll.unclear:
         raise SetupError("\n\n".join(["Nothing was run, because it is not clear whose work is whose.", *roll.unclear]))
     uses = Counter(student.name for student in roll.students)
@@ -66,11 +64,9 @@ def _folders(paths: list[Path], known: list[Exercise]) -> dict[Path, list[Path]]
     """Each folder to look in, with the entries that were named in it. With none named, all of them count."""
     given = {path.resolve(): path for path in paths}
     folders: dict[Path, list[Path]] = {}
-    for real, path in given.items():
+    for path in given.values():
         if not path.exists():
             raise SetupError(f"There is no {path}. Check the path.")
-        if any(parent in given for parent in real.parents):
-            continue
         one_upload_of_many = len(given) > 1 and names.upload(path.name, known)
         if (path.is_dir() or is_zip(path)) and not one_upload_of_many:
             folders[path] = []
@@ -87,13 +83,18 @@ def _sort_out(handins: list[HandIn], place: Place, roll: Roll) -> None:
     unnamed_work = [handin for handin in nobodys if handin.is_worked_in]
     renamed = [handin for handin in named_work if _is_renamed(handin, depth, roll.known)]
 
-    only_renamed = len(owned) == 1 and len(named_work) == 1 and renamed and not unnamed_work
-    if not named_work or only_renamed or (unnamed_work and not any(handin.exercises for handin in named_work)):
+    if unnamed_work:
+        is_one_learner = not any(handin.exercises for handin in named_work)
+    else:
+        is_one_learner = not named_work or (len(owned) == 1 and named_work == renamed)
+
+    if is_one_learner:
         _enrol(Student(place.long_name(), folder.as_posix(), handins, depth), roll)
     elif unnamed_work:
         roll.unclear.append(
             f"Nothing says whose this is: {listed(unnamed_work)}. Beside it is other work: {listed(named_work)}.\n"
-            "For a class, put it in a folder with its student's name. For one learner, keep the work in a folder named exercises, with no folder of copies in it, and give that."
+            "For a class, put it in a folder with its student's name. "
+            "For one learner, keep the work in a folder named exercises, with no folder of copies inside, and give that."
         )
     elif len({handin.exercises for handin in renamed if handin.exercises}) > 1:
         roll.unclear.append(
@@ -101,16 +102,21 @@ def _sort_out(handins: list[HandIn], place: Place, roll: Roll) -> None:
             "For a class, make a folder for each student. For one learner, put them in a folder named exercises."
         )
     else:
-        for handin in (handin for handin in nobodys if not handin.file.is_folder or handin.problem):
-            roll.left_out[handin] = handin.problem or ("untouched" if handin.untouched else "no student's exercise")
-        if inner := _wrapper(owned, depth, roll.known):
-            [files] = owned.values()
-            _sort_out(files, replace(place, way=(*place.way, inner)), roll)
-            return
-        entries = {handin.file.path: name for name, files in owned.items() for handin in files}
-        for name, files in sorted(owned.items()):
-            shown = place.long_name(name) if place.label or len(owned) == 1 else name
-            _enrol(Student(shown, (folder / name).as_posix(), files, depth + 1, owners=entries), roll)
+        for handin in nobodys:
+            if handin.problem or not handin.file.is_folder:
+                roll.left_out[handin] = handin.problem or "no student's exercise"
+        _enrol_class(owned, place, roll)
+
+
+def _enrol_class(owned: dict[str, list[HandIn]], place: Place, roll: Roll) -> None:
+    if inner := _wrapper(owned, len(place.way), roll.known):
+        [files] = owned.values()
+        _sort_out(files, replace(place, way=(*place.way, inner)), roll)
+        return
+    owners = {handin.file.path: name for name, files in owned.items() for handin in files}
+    for name, files in sorted(owned.items()):
+        shown = place.long_name(name) if place.label or len(owned) == 1 else name
+        _enrol(Student(shown, (place.path / name).as_posix(), files, len(place.way) + 1, owners), roll)
 
 
 def _enrol(student: Student, roll: Roll) -> None:

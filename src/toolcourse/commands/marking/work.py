@@ -71,7 +71,7 @@ def _require_one_student(handins: list[HandIn], student: Student, known: list[Ex
         if not (is_above_or_below and work_in(place) <= work_in(main)):
             raise Unclear(
                 f"{student.full_name} has exercises in several folders: {listed([found[0] for found in places.values()])}.\n"
-                "If it is one student's, keep the work in one folder. If it holds several students, give it as a path of its own."
+                "If it is one student's, keep the work in one folder. If it holds several students, add it to the command as a path."
             )
     if len(signed) > 1:
         raise Unclear(
@@ -82,7 +82,8 @@ def _require_one_student(handins: list[HandIn], student: Student, known: list[Ex
 
 def _copy_that_counts(copies: list[HandIn], student: Student, known: list[Exercise]) -> HandIn:
     worked = [copy for copy in copies if copy.is_worked_in]
-    candidates = [copy for copy in worked if not copy.problem] or worked or copies
+    readable = [copy for copy in worked if not copy.problem]
+    candidates = [copy for copy in readable if not copy.is_scrap] or readable or worked or copies
     versions = {copy: _version(copy, student, known) for copy in candidates}
     best = max(candidates, key=lambda copy: versions[copy][1])
     name, rank = versions[best]
@@ -109,6 +110,8 @@ def _why_left_out(handin: HandIn, student: Student, known: list[Exercise]) -> st
     file = handin.file
     if handin.problem:
         return handin.problem
+    if handin.is_shipped_solution:  # worth a word only if it may have been meant as the hand-in
+        return "" if any(work.is_worked_in for work in student.work.values()) else "the course's own solutions"
     if handin.untouched and handin.exercises:
         return "untouched, and another copy counts"
     if handin.exercises:
