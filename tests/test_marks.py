@@ -33,7 +33,7 @@ for letter in "abcd":
     task(f"own.{letter}", hints=["Multiply."])(check_double)
 """
 START = "from toolcourse import check\n%run ../tasks/own.py"
-RIGHT = "def double(number):\n    return number + number"
+RIGHT = "def double(number):\n    return number * FACTOR"  # a name that the task file gives the notebook
 WRONG = "def double(number):\n    return 0"
 CHECKS = [f'check("{task}", double)' for task in TASKS]
 
@@ -72,7 +72,7 @@ def test_the_marks_agree_with_the_notebooks_and_nothing_stops_the_rest(course):
         WRONG + '\ncheck("own.d", double)',
     )
     write(handins / "=varied_12_345_homework.ipynb", varied)
-    write(handins / "=varied_12_346_helper-1.py", RIGHT)
+    write(handins / "=varied_12_346_helper-1.py", "FACTOR = 2\n" + RIGHT)
     write(handins / "other_67_890_helper.py", WRONG)
     lenient = 'from toolcourse.checks import task\ntask("own.a", hints=[])(lambda work: None)'
     write(handins / "é" / "own.ipynb", notebook_of("from toolcourse import check", lenient, WRONG, CHECKS[0]))

@@ -55,7 +55,7 @@ class Kernel:
                 case {"data": dict(data)} if MIME in data:
                     self._keep(data[MIME])
                 case {"ename": name, "evalue": text} if is_ours:
-                    error = error or f"{name}: {text[:200]}"
+                    error = error or f"{name}: {text[:200]}".rstrip(".")
                 case {"execution_state": "idle"} if is_ours:
                     return error
         raise TimeoutError
