@@ -26,3 +26,5 @@ jobs:
       - run: python start.py test
       - if: runner.os == 'Linux'
         run: .venv/bin/ruff check . && .venv/bin/ruff format --check . && .venv/bin/mypy
+      - if: runner.os == 'Linux'
+        run: .venv/bin/pytest tests/mutation -n auto --dist load
