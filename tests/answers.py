@@ -59,8 +59,8 @@ def work(client, model, question, tools, functions):
             return reply.content
         history.append(reply.to_dict())
         history.extend(result_message(c.id, run_tool(c.function.name, c.function.arguments, functions)) for c in reply.tool_calls)""",
-        ("history.append(reply.to_dict())", "pass", "before its results"),
-        ("in reply.tool_calls)", "in reply.tool_calls[:1])", "answer every call"),
+        ("history.append(reply.to_dict())", "pass", "call that this result answers"),
+        ("in reply.tool_calls)", "in reply.tool_calls[:1])", "No result follows"),
         ("return reply.content", "return reply", "`content`"),
     ),
     "03.not_found": (
@@ -172,8 +172,8 @@ def work(schema):
     ),
     "07.force_once": (
         """work = lambda name, n: "auto" if n > 1 else dict(type="function", function=dict(name=name))""",
-        ("n > 1", "n > 9", "never answer"),
-        ("function=dict(name=name)", "name=name", "nested"),
+        ("n > 1", "n > 9", "must be free"),
+        ("function=dict(name=name)", "name=name", "form that names a tool"),
     ),
     "07.trim": (
         """
@@ -192,14 +192,14 @@ def work(messages):
     out = []
     for at, message in enumerate(messages):
         if message["role"] != "tool":
-            have = {m["tool_call_id"]: m for m in takewhile(lambda m: m["role"] == "tool", messages[at + 1:])}
+            have = {m["tool_call_id"]: m for m in list(takewhile(lambda m: m["role"] == "tool", messages[at + 1:]))[::-1]}
             out += [message] + [have.get(c["id"], dict(role="tool", tool_call_id=c["id"], content='{"error": "Lost"}')) for c in message.get("tool_calls") or []]
     return out""",
-        ("""'{"error": "Lost"}'""", '"{}"', "as JSON text with"),
+        ("""'{"error": "Lost"}'""", '"{}"', "json.dumps"),
         (
             'takewhile(lambda m: m["role"] == "tool", messages[at + 1:])',
-            'messages if m["role"] == "tool"',
-            "no longer waiting",
+            'm for m in messages if m["role"] == "tool"',
+            "ends the wait",
         ),
     ),
     "08.assemble": (
@@ -251,7 +251,7 @@ def work(key, action, done):
     ),
     "10.responses": (
         """work = lambda output, fs: [dict(type="function_call_output", call_id=i["call_id"], output=json.dumps(fs[i["name"]](**json.loads(i["arguments"])))) for i in output if "call_id" in i]""",
-        ('=i["call_id"]', '=i["id"]', "not `id`"),
+        ('=i["call_id"]', '=i["id"]', "not its `id`"),
         (' if "call_id" in i', "", "only the function_call"),
     ),
     "10.anthropic": (

@@ -13,7 +13,7 @@ from IPython.display import display
 
 from .guard import Outcome, guarded
 from .requiring import Shortfall, now_trying
-from .starters import STARTERS, is_untouched
+from .starters import STARTERS, blanks_in, is_untouched
 from .verdict import FAILED, NOT_ATTEMPTED, PASSED, Verdict
 from .wording import describe, learners_line, shown
 
@@ -60,22 +60,20 @@ def _find(task_id: str) -> Task:
     return _tasks[task_id]
 
 
-def _is_blank(work: Any, depth: int = 8) -> bool:
-    """Whether `...` still stands anywhere in a value."""
-    inner = work.values() if isinstance(work, dict) else work if isinstance(work, list | tuple) else []
-    return work is ... or (depth > 0 and any(_is_blank(item, depth - 1) for item in inner))
-
-
 def mark(task_id: str, work: Any) -> Verdict:
     found = _find(task_id)
     then = f'in the cell above and run it, then this one. For a hint: hint("{task_id}")'
-    if _is_blank(work):
-        return Verdict(task_id, NOT_ATTEMPTED, {"Next": f"Replace every `...` {then}"})
+    if blanks := blanks_in(work):
+        where = f" at {blanks[0]}" if blanks[0] else ""
+        return Verdict(task_id, NOT_ATTEMPTED, {"Next": f"Replace the `...`{where} {then}"})
     if found.takes is None and not callable(work):
         wanted = "a function, given by its name, without brackets"
         return Verdict(task_id, FAILED, {"Expected": wanted, "Actual": shown(work)})
     if found.takes and not isinstance(work, found.takes):
-        return Verdict(task_id, FAILED, {"Expected": f"a {found.takes.__name__}", "Actual": shown(work)})
+        details = {"Expected": f"a {found.takes.__name__}", "Actual": f"a {type(work).__name__}: {shown(work)}"}
+        if isinstance(work, tuple):
+            details["Likely cause"] = "A comma after a value makes a tuple of it."
+        return Verdict(task_id, FAILED, details)
 
     now_trying.clear()
     outcome = guarded(lambda: found.mark(work), found.seconds)

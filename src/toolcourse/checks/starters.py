@@ -1,4 +1,4 @@
-"""Tell a function that is still as the exercise handed it out from one that the learner has worked on."""
+"""Tell work that is still as the exercise handed it out from work that the learner has begun."""
 
 import ast
 import hashlib
@@ -32,3 +32,11 @@ def is_untouched(work: Any, task_id: str, path: Path) -> bool | None:
         return any(same_code(source, version) for version in versions)
     except (OSError, TypeError, KeyError, SyntaxError):
         return None
+
+
+def blanks_in(work: Any, place: str = "", depth: int = 8) -> list[str]:
+    """Where `...` still stands in a value, such as ["['function']['description']"]."""
+    if work is ...:
+        return [place]
+    inner = work.items() if isinstance(work, dict) else enumerate(work) if isinstance(work, list | tuple) else []
+    return [found for key, item in inner if depth for found in blanks_in(item, f"{place}[{key!r}]", depth - 1)]

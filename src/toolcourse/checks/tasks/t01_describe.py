@@ -2,7 +2,7 @@ from typing import Any
 
 from ...practice.samples import OUTAGE, catalogue
 from ..marking import task
-from ..requiring import expect
+from ..requiring import expect, require
 from .support.schemas import require_tool, require_verdict
 from .support.services import UNKNOWN_PACKAGES, look_up
 from .support.trying import call, error_if_it_returns
@@ -32,7 +32,7 @@ def schema(work: dict[str, Any]) -> None:
     expect(work.get("type"), "object", when="reading the schema's `type`", cause=cause)
     good = {"city": "Oslo", "days": 3}
     for arguments, fine, cause in (
-        (good, True, "city and days belong in `properties`, and only they are required."),
+        (good, True, "These are valid. Actual says which of your rules refuses them."),
         *((good | {"days": days}, True, "Every number from 1 to 7 is allowed.") for days in range(1, 8)),
         (good | {"city": "São Paulo"}, True, "A city is any text."),
         (good | {"unit": "celsius"}, True, "unit belongs in `properties`, and celsius in its `enum`."),
@@ -48,6 +48,14 @@ def schema(work: dict[str, Any]) -> None:
         (good | {"admin": True}, False, "`additionalProperties` is not False."),
     ):
         require_verdict(work, arguments, fine, cause=cause)
+    for name in set(work.get("properties", {})) - {"city", "days", "unit"}:
+        require(
+            False,
+            when="reading `properties`",
+            expected="city, days and unit",
+            actual=name,
+            cause="No other field is allowed.",
+        )
 
 
 @task("01.function", hints=[

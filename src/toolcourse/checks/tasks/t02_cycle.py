@@ -13,7 +13,7 @@ from .support.trying import call, error_in, parsed
 ])  # fmt: skip
 def result_message(work: Any) -> None:
     for call_id, value in (("call_7", {"ok": True, "left": None}), ("x9", ["多云", 18]), ("c0", []), ("c1", False)):
-        tried = call(work, call_id, value, cause="Return a dict with the keys `role`, `tool_call_id` and `content`.")
+        tried = call(work, call_id, value, cause='A result has the role "tool", and the id that you are given.')
         tried.gives_fields({"role": "tool", "tool_call_id": call_id})
         text = tried.value.get("content")
         cause = "Use json.dumps(result); str() doesn't write JSON."
@@ -37,12 +37,13 @@ def parse(work: Any) -> None:
         return a / b
 
     functions = {"echo": echo, "divide": divide}
-    for text in ('{"word": "true"}', '{"loud": true, "note": null}', "{}"):
-        cause = "Parse the arguments as JSON, which is not Python: it has true, false and null."
+    cause = "Parse the arguments, pass them by name with **, and return the function's result as it is."
+    call(work, "divide", '{"b": 4, "a": 0}', functions, cause=cause).gives(0)
+    for text in ("{}", '{"loud": true, "note": null}', '{"word": "it\'s true"}'):
+        cause = "Parse the arguments with json.loads, unchanged. JSON is not Python: it has true, false and null."
         call(work, "echo", text, functions, cause=cause).gives(json.loads(text))
-    call(work, "divide", '{"b": 4, "a": 0}', functions, cause="Pass the arguments by name, with **.").gives(0)
     for name, text, cause in (
-        ("echo", '{"word": "hi', "The parsing is outside the try."),
+        ("echo", '{"word": "hi', "Broken JSON gets an error, and nothing runs. Is the parsing outside the try?"),
         ("echo", '{"word": str(6 * 7)}', "The text was run as Python."),
         ("echo", '["hi"]', "The arguments can be JSON, and still not an object."),
         ("shout", "{}", "A model can name a tool that doesn't exist."),
@@ -67,21 +68,18 @@ def cycle(work: Any) -> None:
     def drive(client: Any, model: str, tools: list[Any]) -> Any:
         return work(client, model, QUESTION, tools, functions)
 
-    answer_each = "Put the assistant message back once, before its results, and answer every call."
-    for when, packages, beside, cause in (
-        ("the model asks for one call", ["rich"], None, answer_each),
-        ("the model asks for two calls at once", ["numpy", "pandas"], None, answer_each),
-        ("the model answers with no call", [], None, "`tool_calls` can be None. Then the first reply is the answer."),
-        (
-            "the model says a few words beside its call",
-            ["rich"],
-            "Let me see.",
-            "Go by `tool_calls`, not by `content`.",
-        ),
-        ("the first of two calls raises KeyError", ["nothing", "rich"], None, "Run each call with your run_tool."),
+    answer_each = "Follow the five steps. It uses your functions from tasks 1 and 2, so those must pass first."
+    go_by_calls = "Go by `tool_calls`, not by `content` or `finish_reason`."
+    for when, packages, fields, cause in (
+        ("the model asks for one call", ["rich"], {}, answer_each),
+        ("the model asks for two calls at once", ["numpy", "pandas"], {}, answer_each),
+        ("the model answers with no call", [], {}, "`tool_calls` can be None. Then the first reply is the answer."),
+        ("the model says a few words beside its call", ["rich"], {"content": "Let me see."}, go_by_calls),
+        ('a reply with a call has the finish_reason "stop"', ["rich"], {"finish_reason": "stop"}, go_by_calls),
+        ("the first of two calls raises KeyError", ["nothing", "rich"], {}, "Run each call with your run_tool."),
     ):
         calls = [tool_call("get_pypi_info", {"package": package}) for package in packages]
-        replies: list[Any] = [{"content": beside, "tool_calls": calls}] if calls else []
+        replies: list[Any] = [{"tool_calls": calls, **fields}] if calls else []
         replies.append({"content": ANSWER})
         done = converse(drive, replies, when=when, cause=cause)
         done.require(len(done.requests) == len(replies), f"{len(replies)} request(s)", actual=len(done.requests))

@@ -22,9 +22,9 @@ SAYS_OUTAGE = r"unavailable|down|outage|later|again|temporar|reach|mean"
 ])  # fmt: skip
 def not_found(work: Any) -> None:
     for package in (*UNKNOWN_PACKAGES, "httpxx"):
-        tried = look_up(work, package, client="pypi", cause="A 404 should become an error result.")
-        missing = tried.gives_error()
-        tried.require(
+        not_there = look_up(work, package, client="pypi", cause="A 404 should become an error result.")
+        missing = not_there.gives_error()
+        not_there.require(
             package.lower() in missing.lower(), "an error that names the package", cause="Use the argument in the text."
         )
 
@@ -33,6 +33,10 @@ def not_found(work: Any) -> None:
         tried = look_up(work, package, client="pypi", cause="A package that exists is looked up as in the starter.")
         tried.gives_fields({key: facts[key] for key in ("name", "version", "summary", "requires_python")})
     call(work, "six/json?", cause="Keep the starter's check of the name.").gives_error()
+    says_no_more = missing == '{"error": "httpxx"}' or "is not a valid package name" in missing
+    not_there.require(
+        not says_no_more, "words that say it wasn't found", cause="The name is valid, but not on the index."
+    )
 
     if outage := error_if_it_returns(work, OUTAGE, about="the index answers 503"):
         said = error_in(outage.value).replace(OUTAGE, "httpxx")
@@ -69,11 +73,11 @@ def error_reaches_model(work: Any) -> None:
     for how, bad in failures.items():
         for place, calls in (("first", [bad, good]), ("second", [good, bad])):
             when = f"the {place} of two calls {how}, and the model asks for one more call before it answers"
-            cause = "Every call needs a tool message, whatever it raised."
+            cause = "Whatever a call raises, it needs one tool message, whose content is JSON text."
             done = converse(drive, [calls, later, {"content": ANSWER}], when=when, cause=cause)
             done.require(done.value == ANSWER, repr(ANSWER), cause="The loop should go on to the model's answer.")
             told = done.result_of(bad)
-            cause = "The model must be told that the call failed."
+            cause = "The model must be told that the call failed. Build a dict, and let json.dumps write it once."
             done.require(error_in(parsed(told)), 'JSON text like {"error": "some text"}', actual=told, cause=cause)
             leaks = "sk-4242" in told or "10.0.0.7" in told
             done.require(
@@ -94,7 +98,12 @@ def lookalike(work: Any) -> None:
     known = ["numpy", "httpx", "requests", "pandas", "flask"]
     any_case = "Case makes no difference to a package's name. Compare in lower case, in both steps."
     for name, among, expected, cause in (
-        ("httpxx", known, "httpx", "Return the well-known name itself, as a string."),
+        (
+            "httpxx",
+            known,
+            "httpx",
+            "get_close_matches(name, names, n=1, cutoff=0.8) gives a list. Return the name in it.",
+        ),
         ("reqests", known, "requests", "It must work for any near miss, not only httpxx."),
         ("djangoo", ["django", "rich"], "django", "Use the list that you are given."),
         ("httpx", known, None, "A well-known name is not a lookalike of itself."),

@@ -61,6 +61,8 @@ def stars(work: Any) -> None:
         tried = call(work, repo, cause=cause)
         tried.gives_error()
         tried.require(not samples.requested, "no request", actual=list(samples.requested))
+    # An error and a lookup of the stripped name are both fine, as long as it doesn't raise.
+    call(work, "encode/httpx\n", cause="In a regular expression, `$` lets a final newline through. Use re.fullmatch.")
 
 
 @task("04.description", takes=dict, hints=[

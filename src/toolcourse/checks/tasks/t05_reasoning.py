@@ -51,6 +51,7 @@ def put_back(work: Any) -> None:
         ("DeepSeek", asking("a", reasoning_content=""), "Empty reasoning must go back too."),
         ("Ollama", asking("b", reasoning="Look."), other_names),
         ("OpenRouter", asking("c", reasoning_details=[{"type": "reasoning.encrypted", "data": "c2Vj"}]), other_names),
+        ("A new provider", answer(thoughts="Say it."), other_names),
         ("Gemini", signed, "A call can carry a signature. Keep every field."),
         ("OpenAI", answer(), "Some messages have no reasoning at all."),
     ):
@@ -70,7 +71,11 @@ def find_dropped(work: Any) -> None:
     ask, system = user("When?"), {"role": "system", "content": "Be brief."}
     for history, expected, cause in (
         ([ask, asking("a"), result("a")], [1], "Return a list of indexes, of assistant messages only."),
-        ([system, ask, asking("a", reasoning_content="Hm."), result("a")], [], "Only the assistant has reasoning."),
+        (
+            [system, ask, asking("a", reasoning_content="Hm."), result("a")],
+            [],
+            "Messages are dicts here, and only the assistant's need reasoning.",
+        ),
         ([ask, answer(), ask, asking("a"), result("a")], [1, 3], "Messages with no calls need it too."),
         ([ask, answer(reasoning_content="")], [], "An empty string is accepted."),
         ([ask, answer(reasoning_content=None)], [1], "None is not reasoning."),

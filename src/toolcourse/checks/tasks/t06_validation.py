@@ -18,7 +18,9 @@ def faults(work: Any) -> None:
     flight = _schema(["seats"], seats={"type": "integer", "minimum": 1}, cabin={"enum": ["economy", "first"]})
     letter = _schema(["to", "body"], to={"type": "string"}, body={"type": "string"}) | {"additionalProperties": False}
     for text, schema in (('{"seats": 2}', flight), ('{"to": "Ana", "body": ""}', letter), ("{}", _schema([]))):
-        call(work, text, schema, cause="Good arguments should give an empty list.").gives([])
+        call(work, text, schema, cause="Parse the text, validate the parsed value, and return [] if it is fine.").gives(
+            []
+        )
 
     for text, schema, fields, cause in (
         ("{}", flight, ["seats"], "For a missing field, it is error.message that names it."),
@@ -52,6 +54,7 @@ def no_fake_success(work: Any) -> None:
     ):
         tried = call(work, item, quantity, stock, cause=cause)
         tried.gives_error()
+        tried.require(not tried.value.get("reserved"), "an error alone", cause="It also says that some were reserved.")
         left = tried.arguments[2]
         tried.require(left == stock, f"the stock {stock}", actual=left, cause="A refused call must leave it alone.")
 
@@ -102,4 +105,4 @@ def strict(work: Any) -> None:
             kept = about.get("description", "") in json.dumps(made, default=str)
             tried.require(kept, f"the description of {name}", cause="The model still needs to read it.")
         for arguments, fine, cause in tries:
-            require_verdict(made, arguments, fine, cause=cause, about=f"{tried.when} gave {made}, and ")
+            require_verdict(made, arguments, fine, cause=cause, about=f", and your result for {schema} is {made}")

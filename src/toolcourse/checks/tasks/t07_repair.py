@@ -16,10 +16,10 @@ def force_once(work: Any) -> None:
     for name in ("get_time", "search"):
         named = {"type": "function", "function": {"name": name}}
         only_allowed = {"type": "allowed_tools", "allowed_tools": {"mode": "required", "tools": [named]}}
-        tried = call(work, name, 1, cause="Use the form that names a tool. The name is nested under `function`.")
+        tried = call(work, name, 1, cause="Rounds count from 1. In that one, use the form that names a tool.")
         tried.require(tried.value in (named, only_allowed), repr(named))
         for number in (2, 3, 9):
-            tried = call(work, name, number, cause="A model that is always forced can never answer, so leave it free.")
+            tried = call(work, name, number, cause="After the first round the model must be free to call or to answer.")
             is_left_out = tried.value is None or isinstance(tried.value, openai.Omit | openai.NotGiven)
             tried.require(tried.value == "auto" or is_left_out, "'auto'")
 
@@ -56,8 +56,12 @@ def trim(work: Any) -> None:
 def _outline(messages: list[dict[str, Any]]) -> str:
     def one(message: dict[str, Any]) -> str:
         if message.get("role") == "tool":
-            kind = "error" if error_in(parsed(message.get("content"))) else "result"
-            return f"{kind}({message.get('tool_call_id')})"
+            content = parsed(message.get("content"))
+            if content is None:
+                return (
+                    f"result({message.get('tool_call_id')}) whose content is not JSON text: {message.get('content')!r}"
+                )
+            return f"{'error' if error_in(content) else 'result'}({message.get('tool_call_id')})"
         ids = " ".join(str(made.get("id")) for made in message.get("tool_calls") or [])
         return f"calls({ids})" if ids else str(message.get("role"))
 
@@ -82,17 +86,20 @@ def _by_round(messages: list[dict[str, Any]]) -> list[Any]:
 
 
 ASK, SYSTEM = user("When?"), {"role": "system", "content": "Be brief."}
-A, B, BOTH = result("a"), result("b", "13:00"), asking("a", "b")
+A, B, BOTH = result("a"), result("b", "13:00"), asking("a", "b", reasoning_content="Hm.")
 # A piece of history, its repair, and the likeliest reason for getting it wrong.
 PIECES = [
     ([asking("a"), A], [asking("a"), A], "A valid history should come back as it is."),
     ([answer(), ASK], [answer(), ASK], "A plain answer has no `tool_calls`. Keep it."),
     ([answer(tool_calls=None)], [answer(tool_calls=None)], "`tool_calls` can be None. Keep that message as it is."),
-    ([BOTH, B, A], [BOTH, B, A], "Results may come in any order."),
+    ([BOTH, B, A], [BOTH, B, A], "Results may come in any order, and a message keeps all its fields."),
     ([ASK, result("x")], [ASK], "Drop a result that no call is waiting for."),
-    ([BOTH, A, ASK], [BOTH, A, _lost("b"), ASK], 'Add the missing result before the next message, as JSON text with "error".'),
+    ([BOTH, A, ASK], [BOTH, A, _lost("b"), ASK], 'A missing result goes before the next message, with json.dumps({"error": ...}) as its content.'),
     ([BOTH], [BOTH, _lost("a"), _lost("b")], "Calls can still be waiting after the last message."),
     ([asking("a"), A, A], [asking("a"), A], "A call stops waiting once it has a result."),
+    ([asking("a"), A, result("a", "13:00")], [asking("a"), A], "A call stops waiting at its first result."),
+    ([answer(""), ASK], [answer(""), ASK], "Keep every message that is not a result, even an empty one."),
+    ([asking("a"), SYSTEM, A], [asking("a"), _lost("a"), SYSTEM], "A system message ends the wait too."),
     ([BOTH, A, result("x"), B], [BOTH, A, B], "A stray result doesn't end the round."),
     ([asking("a"), ASK, A], [asking("a"), _lost("a"), ASK], "After any other message, a call is no longer waiting."),
 ]  # fmt: skip

@@ -63,6 +63,7 @@ def cut(work: Any) -> None:
         ([pay], "tool_calls", [paid], "Return (name, parsed arguments) for each call."),
         ([bare, pay, pay], "tool_calls", [now, paid, paid], 'Return every call, in order. "" means no arguments.'),
         ([pay, bare], "stop", [paid, now], 'Some providers finish a whole reply with "stop", even one with calls.'),
+        ([_call("d", "set", '{"on": true}')], "stop", [("set", {"on": True})], "Parse with json.loads. JSON has true."),
         ([], "stop", [], "A reply may have no calls."),
         ([pay], None, [], "With no finish, the stream was cut, however whole the call looks."),
         ([bare], "length", [], "These arguments are empty because they were cut."),

@@ -2,6 +2,7 @@ from typing import Any
 
 from ..marking import task
 from ..requiring import attempt, require
+from ..starters import blanks_in
 from .support.trying import Tried, call, error_in
 
 
@@ -10,6 +11,11 @@ from .support.trying import Tried, call, error_in
     "Apply .strip().upper() to the order, and leave the reason out.",
 ])  # fmt: skip
 def key(work: Any) -> None:
+    def key_of(arguments: dict[str, Any]) -> Any:
+        tried = call(work, arguments, cause="Return a value, such as a tuple.")
+        tried.require(tried.value is not None and not blanks_in(tried.value), "a key")
+        return tried.value
+
     first = {"order": "B-77", "item": 2, "reason": "broken"}
     for other, same, cause in (
         (first, True, "The key must depend on the arguments alone."),
@@ -27,7 +33,7 @@ def key(work: Any) -> None:
             "Joined with nothing between them, B-77 and 2 read like B-7 and 72.",
         ),
     ):
-        keys = [call(work, arguments, cause="Return a value, such as a tuple.").value for arguments in (first, other)]
+        keys = [key_of(first), key_of(other)]
         when, expected = f"comparing {first} with {other}", "two equal keys" if same else "two different keys"
         require((keys[0] == keys[1]) is same, when=when, expected=expected, actual=keys, cause=cause)
 
@@ -70,7 +76,7 @@ def gate(work: Any) -> None:
     "An action that raised may have got half-way, so the second attempt must not run either.",
 ])  # fmt: skip
 def once(work: Any) -> None:
-    secret = "no answer from 10.0.0.7"
+    secret = "10.0.0.7 did not answer"
     endings = [
         {"receipt": 1},
         {"receipt": 2},

@@ -3,7 +3,7 @@ from typing import Any
 
 from ...examples import PYPI_TOOL
 from ..marking import task
-from .support.trying import call, parsed
+from .support.trying import call, parsed, picked
 
 SECRET = "http://db.internal"
 
@@ -30,7 +30,10 @@ def tool(work: Any) -> None:
         due = {"name": function["name"], "description": function["description"], "input_schema": function["parameters"]}
         cause = "It is flat, with the keys name, description and input_schema, all taken from the argument."
         tried = call(work, {"type": "function", "function": function}, cause=cause)
-        tried.require(tried.value in (due, due | {"type": "custom"}), repr(due))  # "custom" is Anthropic's default
+        tried.gives_fields(due)
+        added = {key: value for key, value in tried.value.items() if key not in (*due, "strict")}
+        cause = "Anthropic refuses fields that it doesn't know."
+        tried.require(added in ({}, {"type": "custom"}), repr(due), cause=cause)  # "custom" is its default
 
 
 @task("10.responses", hints=[
@@ -46,7 +49,11 @@ def responses(work: Any) -> None:
     reasoning, message = {"type": "reasoning", "id": "rs_1"}, {"type": "message", "id": "msg_1", "content": []}
     only_calls = "Answer only the function_call items, wherever they stand."
     for output, due, cause in (
-        (calls, results, "A result repeats `call_id`, not `id`, and its output is JSON text."),
+        (
+            calls,
+            results,
+            "Each item is a dict. Answer every function_call with its `call_id`, not its `id`, and JSON text.",
+        ),
         ([reasoning, calls[0], message, calls[1]], results, only_calls),
         ([{"type": "web_search_call", "id": "ws_1"}, message], [], only_calls),
     ):
@@ -79,7 +86,11 @@ def anthropic(work: Any) -> None:
         {"type": "redacted_thinking", "data": "c2Vj"},
     ]
     for content, due, cause in (
-        ([use("toolu_1", "half", number=8)], {"toolu_1": {"half": 4}}, "`input` is a dict already. Pass it with **."),
+        (
+            [use("toolu_1", "half", number=8)],
+            {"toolu_1": {"half": 4}},
+            "Each block is a dict, and its `input` is a dict already.",
+        ),
         (
             [*thinking, text, use("toolu_2", "minus", b=1, a=9)],
             {"toolu_2": {"difference": 8}},
@@ -99,10 +110,13 @@ def anthropic(work: Any) -> None:
             shaped and tried.value.get("role") == "user", "one user message with a list of blocks", cause=cause
         )
         blocks = tried.value["content"]
-        seen = [(block.get("type"), block.get("tool_use_id"), block.get("is_error") or False) for block in blocks]
-        heads = [("tool_result", call_id, value is None) for call_id, value in due.items()]
-        tried.require(seen == heads, f"as (type, tool_use_id, is_error): {heads}", actual=seen)
-        for block, value in zip(blocks, due.values(), strict=True):
+        tried.require(len(blocks) == len(due), f"{len(due)} block(s), one for each call", actual=blocks)
+        for block, (call_id, value) in zip(blocks, due.items(), strict=True):
+            head = {"type": "tool_result", "tool_use_id": call_id}
+            cause = "Each block needs `type` and `tool_use_id`, in the order of the calls."
+            tried.require(picked(block, head) == head, f"a block with {head}", actual=block, cause=cause)
+            expected = '"is_error": True' if value is None else "no is_error, since this call worked"
+            tried.require((block.get("is_error") or False) is (value is None), expected, actual=block)
             said = _text_in(block.get("content"))
             cause = "A block's `content` is text. Use json.dumps for a result."
             if value is None:

@@ -22,6 +22,7 @@ def same_calls(work: Any) -> None:
         ([("add", '{"a": 1}')], [add], False, "A missing argument is wrong."),
         ([("now", '{"a": 1}')], [now], False, "An extra argument is wrong."),
         ([("sub", '{"a": 1, "b": 2}')], [add], False, "The names must match."),
+        ([("add", "{}"), ("now", '{"a": 1, "b": 2}')], [add, now], False, "A name goes with its own arguments."),
         ([("now", "{")], [now], False, "Broken JSON is a wrong call, not a crash."),
         ([("now", "{}"), ("now", "{")], [now], False, "A broken call is wrong, so it can't be passed over."),
         ([("add", "[1, 2]")], [add], False, "Arguments can parse, and still not be an object."),

@@ -64,9 +64,10 @@ def safe_error(work: Any) -> None:
         (RuntimeError(text), "tool_failed"),
         (FileNotFoundError(text), "tool_failed"),
     ):
-        tried = call(work, error, cause="Return a dict. Use isinstance with the table's classes, so subclasses count.")
+        tried = call(work, error, cause="Return a dict for any exception.")
         said = tried.gives_error()
-        tried.gives_fields({"category": category})
+        cause = "Use isinstance with exactly the table's classes. Subclasses count, and any other OSError doesn't."
+        tried.require(tried.value.get("category") == category, f"the category {category!r}", cause=cause)
         leaks = any(secret in said for secret in secrets)
         tried.require(not leaks, "nothing of the exception's text", cause="Use a fixed sentence.")
 

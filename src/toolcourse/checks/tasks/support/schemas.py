@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from ....examples import PYPI_TOOL
 from ...requiring import attempt, expect, require
 
 # In UTF-8, so that a language with few, dense characters needs fewer of them.
@@ -15,19 +16,25 @@ def require_verdict(schema: Any, arguments: Any, fine: bool, *, cause: str, abou
     import jsonschema  # slow to import, and few checks need it
     import referencing
 
-    def is_valid() -> bool:
+    def faults() -> list[str]:
         as_sent = json.loads(json.dumps(schema))
         draft = jsonschema.validators.validator_for(as_sent)
         draft.check_schema(as_sent)
-        return draft(as_sent, registry=referencing.Registry()).is_valid(arguments)  # a `$ref` to a URL is not fetched
+        validator = draft(as_sent, registry=referencing.Registry())  # a `$ref` to a URL is not fetched
+        return [f"{error.json_path}: {error.message}" for error in validator.iter_errors(arguments)]
 
     invalid = (
         "It is not a valid JSON Schema. Types are spelt string, integer, number, boolean, array, object and null; "
         "`required` and `enum` are lists; and true and false are Python's True and False."
     )
-    accepted = attempt(is_valid, when=f"{about}reading the schema {schema}", cause=invalid)
-    words = {True: "accepted", False: "refused"}
-    expect(words[accepted], words[fine], when=f"{about}the model sends {json.dumps(arguments)}", cause=cause)
+    found = attempt(faults, when=f"reading the schema {schema}", cause=invalid)
+    require(
+        bool(found) != fine,
+        when=f"the model sends {json.dumps(arguments)}{about}",
+        expected="that the schema accepts it" if fine else "that the schema refuses it",
+        actual=f"refused: {found[0]}" if found else "accepted",
+        cause=cause,
+    )
 
 
 def _part(holder: dict[str, Any], key: str, cause: str) -> dict[str, Any]:
@@ -52,12 +59,20 @@ def require_tool(tool: dict[str, Any], name: str, parameter: str) -> dict[str, A
         cause="Say what the tool does, and when to use it.",
     )
 
+    cause = "This is still the description of get_pypi_info."
+    is_copied = about == PYPI_TOOL["function"]["description"]
+    require(not is_copied, when="reading the tool's `description`", expected="your own", actual=about, cause=cause)
+
     schema = _part(function, "parameters", nesting)
     expect(schema.get("type"), "object", when="reading the `type` of `parameters`", cause=nesting)
     properties = _part(schema, "properties", nesting)
     expect(list(properties), [parameter], when="reading `properties`", cause="The function has this one parameter.")
     field = _part(properties, parameter, nesting)
-    require_verdict(schema, {}, False, cause=f"`required` must list {parameter}.")
+    required = schema.get("required")
+    cause = "It is a list of the names of the parameters that must be given."
+    expect(
+        list(required) if isinstance(required, tuple) else required, [parameter], when="reading `required`", cause=cause
+    )
     require_verdict(schema, {parameter: 7}, False, cause=f"The type of {parameter} is string.")
     text = field.get("description")
     require(

@@ -2,12 +2,16 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from ...requiring import attempt, now_trying, require
+from ...starters import blanks_in
 from ...wording import shown
+
+_WHOLE = object()
 
 
 def parsed(text: Any) -> Any:
@@ -38,27 +42,47 @@ class Tried:
     value: Any
     arguments: tuple[Any, ...] = ()  # as the function left them
 
-    def require(self, holds: Any, expected: str, *, actual: Any = ..., cause: str = "") -> None:
+    def require(self, holds: Any, expected: str, *, actual: Any = _WHOLE, cause: str = "") -> None:
         """`actual` is the part to show, if not the whole value."""
-        actual = self.value if actual is ... else actual
-        if self.value is None and actual is None:
-            cause = f"It returned None. Is a `return` missing? {cause or self.cause}"
-        require(holds, when=self.when, expected=expected, actual=actual, cause=cause or self.cause)
+        actual, cause = self.value if actual is _WHOLE else actual, cause or self.cause
+        if blanks_in(self.value):
+            cause = "A `...` is still to be replaced."
+        elif self.value is None and actual is None:
+            cause += " If you didn't mean to return None, a `return` is missing."
+        require(holds, when=self.when, expected=expected, actual=actual, cause=cause)
 
     def gives(self, expected: Any) -> None:
-        self.require((self.value == expected) is True, shown(expected))
+        self.require((self.value == expected) is True, shown(expected), cause=_other_shape(self.value, expected))
 
     def gives_fields(self, expected: dict[str, Any]) -> None:
-        self.require(picked(self.value, expected) == expected, shown(expected))
+        self.require(
+            picked(self.value, expected) == expected, shown(expected), cause=_other_shape(self.value, expected)
+        )
 
     def gives_error(self) -> str:
-        self.require(error_in(self.value), 'a dict like {"error": "some text"}')
+        is_error_in_another_form = not error_in(self.value) and re.search("error|message", shown(self.value), re.I)
+        cause = "Return a dict with text under the key `error`." if is_error_in_another_form else ""
+        self.require(error_in(self.value), 'a dict like {"error": "some text"}', cause=cause)
         return error_in(self.value)
 
     def gives_list(self, of: type | tuple[type, ...], expected: str) -> list[Any]:
-        is_list = isinstance(self.value, list | tuple) and all(isinstance(item, of) for item in self.value)
-        self.require(is_list, expected)
+        self.require(isinstance(self.value, list | tuple), expected, cause=_other_shape(self.value, []))
+        cause = "An item of the list is not of the kind that the task describes."
+        self.require(all(isinstance(item, of) for item in self.value), expected, cause=cause)
         return list(self.value)
+
+
+def _other_shape(actual: Any, expected: Any) -> str:
+    """What is wrong with a value's form. If that is wrong, a guess about the logic would mislead."""
+    if actual is None or expected is None or error_in(actual):
+        return ""
+    if not isinstance(actual, type(expected)):
+        return f"It has the type {type(actual).__name__} where the task asks for {type(expected).__name__}."
+    if isinstance(expected, dict):
+        if missing := [key for key in expected if key not in actual]:
+            return f"The key {missing[0]!r} is missing."
+        return next(filter(None, (_other_shape(actual[key], expected[key]) for key in expected)), "")
+    return ""
 
 
 def as_written(work: Any, *arguments: Any) -> str:
