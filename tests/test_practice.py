@@ -8,22 +8,14 @@ import openai
 import pytest
 from support import ROOT, serving, tool
 
+from toolcourse import scripted
 from toolcourse.checks.tasks.support import asking, result, user
 from toolcourse.examples import PYPI_TOOL, pypi_lookup, run_loop
+from toolcourse.practice import chat
 from toolcourse.practice.samples import catalogue
 
-TEXT, NUMBER = {"type": "string"}, {"type": "number"}
-CODE = TEXT | {"description": "ISO code, e.g. CHF"}
-UNIT = TEXT | {"enum": ["km", "miles", "kg", "pounds"]}
-OFFERED = [
-    PYPI_TOOL,
-    tool(
-        "convert_currency", "Convert money from one currency to another.", amount=NUMBER, from_code=CODE, to_code=CODE
-    ),
-    tool("convert_units", "Convert a length or a weight.", value=NUMBER, from_unit=UNIT, to_unit=UNIT),
-    tool("add_todo", "Add an item to the to-do list.", item=TEXT),
-    tool("list_todos", "Show the to-do list."),
-]
+TEXT = {"type": "string"}
+OFFERED = [PYPI_TOOL, tool("list_todos", "Show the to-do list.")]
 TWO = "What are the latest versions of httpx and rich?"
 
 
@@ -39,72 +31,6 @@ def calls(*arguments, **options):
         (c.function.name, *json.loads(c.function.arguments).values())
         for c in reply(*arguments, **options).tool_calls or []
     ]
-
-
-@pytest.mark.parametrize(
-    ("question", "expected"),
-    [
-        ("Could you check which release uvicorn is on?", [("get_pypi_info", "uvicorn")]),
-        ("what's polars's newest version", [("get_pypi_info", "polars")]),
-        ("Which Python does scikit-learn require?", [("get_pypi_info", "scikit-learn")]),
-        (
-            "Current versions of black, click and mypy, please.",
-            [("get_pypi_info", n) for n in ("black", "click", "mypy")],
-        ),
-        ("Convert 12.5 GBP to SEK", [("convert_currency", 12.5, "GBP", "SEK")]),
-        ("How much is 3,000 yen in euros?", [("convert_currency", 3000, "JPY", "EUR")]),
-        ("How many pounds is 70 kg?", [("convert_units", 70, "kg", "pounds")]),
-        ("Add water the plants to my to-do list", [("add_todo", "water the plants")]),
-        ("Don't add milk to my to-do list", []),
-        ("What is on my to-do list?", [("list_todos",)]),
-    ],
-)
-def test_the_stand_in_serves_a_learner_who_strays(course, question, expected):
-    assert calls(course, question) == expected
-
-
-@pytest.mark.parametrize(
-    ("description", "question", "cities"),
-    [
-        ("Donne la météo d'une ville.", "Quelle est la météo à Nantes et à Brest ?", ["Nantes", "Brest"]),
-        ("Get the weather in a city.", "Weather in Porto, Portugal?", ["Porto, Portugal"]),
-        ("Get the weather in a city.", "Weather in Porto, Faro and Braga?", ["Porto", "Faro", "Braga"]),
-        ("查询一个城市的天气", "深圳和杭州明天的天气怎么样？", ["深圳", "杭州"]),
-    ],
-)
-def test_other_languages(course, description, question, cities):
-    assert calls(course, question, [*OFFERED, tool("t1", description, lieu=TEXT)]) == [("t1", city) for city in cities]
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "Who painted the Mona Lisa?",
-        "What is a Python generator?",
-        "Why do packages have versions?",
-        "What is the latest version?",
-        "Convert 5 please",
-        "",
-        "x " * 2000,
-    ],
-    ids=range(7),
-)
-def test_where_it_is_lost_it_says_so(course, question):
-    message = reply(course, question)
-    assert (
-        not message.tool_calls
-        and message.content.startswith("[stand-in]")
-        and "not a language model" in message.content
-    )
-
-
-def test_it_follows_a_suggestion_once_and_answers_from_the_results(course):
-    def stubborn(package):
-        return {"error": f"No {package}. Did you mean '{package}x'?"}
-
-    messages = [user("What is the latest version of abc?")]
-    answer = run_loop(course.client, "practice", messages, [PYPI_TOOL], {"get_pypi_info": stubborn})
-    assert sum(message["role"] == "tool" for message in messages) == 2 and "No abcx" in answer
 
 
 def test_request_options(course):
@@ -241,15 +167,63 @@ def test_junk_gets_a_400(url):
             assert httpx.post(url + path, content=body, trust_env=False).status_code == 400
 
 
+SHAPE = {"type": "json_schema", "json_schema": {"name": "answer", "schema": {"type": "object"}}}
+CHAT = {"messages": [user(TWO)], "max_tokens": 99}
+GEMINI = {"contents": [{"parts": [{"text": TWO}]}]}
+PROTOCOLS = [
+    ("/chat/completions", CHAT, {"response_format": SHAPE}),
+    ("/chat/completions", CHAT, {"response_format": {"type": "json_object"}}),
+    ("/responses", {"input": TWO}, {"text": {"format": {"type": "json_object"}}}),
+    ("/messages", CHAT, {"output_config": {"format": {"type": "json_schema", "schema": {}}}}),
+    ("/models/m:generateContent", GEMINI, {"generationConfig": {"responseMimeType": "application/json"}}),
+]
+
+
+def post(course, path, body):
+    return httpx.post(f"{course.client.base_url}{path[1:]}", json=body, trust_env=False)
+
+
+@pytest.mark.parametrize(("path", "body", "asks_for_json"), PROTOCOLS)
+def test_an_answer_in_json_is_refused(course, path, body, asks_for_json):
+    assert post(course, path, body).status_code == 200
+    refused = post(course, path, body | asks_for_json)
+    assert refused.status_code == 400 and "only in plain text" in refused.json()["error"]["message"]
+
+
+def test_plain_text_and_a_script_honour_their_response_format(course):
+    assert calls(course, TWO, response_format={"type": "text"})
+    create = scripted({"content": "{}"}).chat.completions.create
+    assert create(model="practice", messages=[user("?")], response_format=SHAPE).choices[0].message.content == "{}"
+
+
+@pytest.mark.parametrize(("path", "body", "_"), PROTOCOLS)
+@pytest.mark.parametrize("kind", [KeyError, ZeroDivisionError])
+def test_its_own_crash_is_a_500(course, monkeypatch, path, body, _, kind):
+    def crash(*arguments):
+        raise kind("a secret")
+
+    monkeypatch.setattr(chat, "take_turn", crash)
+    response = post(course, path, body)
+    assert response.status_code == 500 and "bug in the course" in response.text and "secret" not in response.text
+
+
+@pytest.mark.parametrize(
+    "junk", [{"max_tokens": "many"}, {"response_format": "json"}, {"stream": True, "stream_options": 1}]
+)
+def test_a_bad_option_gets_a_400(course, junk):
+    assert post(course, "/chat/completions", CHAT | junk).status_code == 400
+
+
 def test_the_take_away_script(url):
     script = ROOT / "notebooks" / "tool_calling.py"
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TOOLCOURSE")}
 
-    def ask(*options):
-        command = [sys.executable, script, TWO, "--base-url", f"{url}/v1", *options]
+    def ask(*options, question=TWO):
+        command = [sys.executable, script, question, "--base-url", f"{url}/v1", *options]
         return subprocess.run(command, capture_output=True, text=True, env=environment, check=True).stdout
 
     plain, thinking = ask(), ask("--think")
     assert plain.count("  call: ") == plain.count("  result: ") == 2 and "Round 2\nAnswer: [stand-in]" in plain
     assert "reasoning:" in thinking and "reasoning:" not in plain
+    assert "small offline sample" in ask(question="What is the latest version of torch?").partition("Answer:")[2]
     assert "import toolcourse" not in script.read_text() and "from toolcourse" not in script.read_text()

@@ -17,7 +17,9 @@ def pypi_lookup(pypi: httpx.Client) -> Callable[[str], dict]:
             return {"error": f"{package!r} is not a valid package name."}
         response = pypi.get(f"/{package}/json", follow_redirects=True)
         if response.status_code == 404:
-            return {"error": f"No package named {package!r} was found on this index."}
+            error = f"No package named {package!r} was found on this index."
+            note = response.headers.get("x-sample-note", "")  # only the sample sends one
+            return {"error": f"{error} {note}".strip()}
         response.raise_for_status()
         info = response.json()["info"]
         return {key: info[key] for key in ("name", "version", "summary", "requires_python")}

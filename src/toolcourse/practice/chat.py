@@ -6,21 +6,31 @@ from typing import Any
 from ..history.reading import function_of
 from ..history.request_rules import is_thinking
 from .refusals import refuse
-from .server import Response, digest
+from .server import BadRequest, Response, digest, reading_request
 from .standin import LABEL, take_turn
 from .stream import as_events, fragments_of
 
 MODEL = "practice"
 CHARACTERS_PER_TOKEN = 4
+ONLY_TEXT = (
+    "The stand-in answers only in plain text, so it can't honour a `response_format` that asks for JSON. "
+    "Leave that out, write the reply with `scripted`, or choose a real model with `toolcourse setup`."
+)
 
 
 def respond(body: dict[str, Any], rules: str) -> Response:
-    return refuse(body, rules) or deliver(body, *reply(body, rules))
+    with reading_request():
+        refused = refuse(body, rules)
+    return refused or deliver(body, *reply(body, rules))
 
 
 def reply(body: dict[str, Any], rules: str = "practice") -> tuple[dict[str, Any], str]:
     """The stand-in's message for a valid request, and its finish reason."""
-    functions, forced = _offered(body)
+    with reading_request():
+        functions, forced = _offered(body)
+        tokens = int(body.get("max_completion_tokens") or body.get("max_tokens") or 0)
+        if (body.get("response_format") or {"type": "text"})["type"] != "text":
+            raise BadRequest(ONLY_TEXT)
     turn = take_turn(body["messages"], functions, forced)
     message: dict[str, Any] = {"role": "assistant", "content": f"{LABEL} {turn.text}" if turn.text else None}
     if is_thinking(body, rules):
@@ -35,8 +45,7 @@ def reply(body: dict[str, Any], rules: str = "practice") -> tuple[dict[str, Any]
             for position, (name, arguments) in enumerate(turn.calls)
             if position == 0 or body.get("parallel_tool_calls") is not False
         ]
-    tokens = body.get("max_completion_tokens") or body.get("max_tokens")
-    if tokens and _cut(message, int(tokens) * CHARACTERS_PER_TOKEN):
+    if tokens and _cut(message, tokens * CHARACTERS_PER_TOKEN):
         return message, "length"
     return message, "tool_calls" if turn.calls else "stop"
 
@@ -72,7 +81,8 @@ def deliver(body: dict[str, Any], message: dict[str, Any], finish: str | None) -
     sent, received = (len(json.dumps(part)) // CHARACTERS_PER_TOKEN for part in (body["messages"], message))
     usage = {"prompt_tokens": sent, "completion_tokens": received, "total_tokens": sent + received}
     if body.get("stream"):
-        wants_usage = (body.get("stream_options") or {}).get("include_usage")
+        with reading_request():
+            wants_usage = (body.get("stream_options") or {}).get("include_usage")
         return as_events(fragments_of(message), finish, usage if wants_usage else None)
     envelope = {"id": "chatcmpl-" + digest(message)[:12], "object": "chat.completion", "created": 0, "model": MODEL}
     return Response(

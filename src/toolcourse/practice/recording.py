@@ -13,7 +13,14 @@ from .server import App, Request, Response, digest, refusal
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "data" / "recordings"
-_KEPT_HEADERS = ("content-type", "location", "retry-after", "x-ratelimit-remaining", "x-ratelimit-reset")
+_KEPT_HEADERS = (
+    "content-type",
+    "location",
+    "retry-after",
+    "x-ratelimit-remaining",
+    "x-ratelimit-reset",
+    "x-sample-note",
+)
 
 
 class _Exchange(pydantic.BaseModel):

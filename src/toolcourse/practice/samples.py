@@ -16,6 +16,7 @@ BLOCKED = "sample/blocked"  # a 403 that is not the rate limit
 OUTAGE = "sample-outage"  # as a package or as a repository's name, it gets a 503
 # The second index of the httpxx exercise. On the first, that name gets a 404.
 LOOKALIKE, WITH_LOOKALIKE = "httpxx", "/with-lookalike"
+ONLY_A_SAMPLE = "Only the course's small offline sample was searched, so it may well exist on the real service."
 requested: deque[str] = deque(maxlen=100)  # checks read this to see what a tool sent
 
 
@@ -37,12 +38,38 @@ def respond(path: str) -> Response:
 
 
 def _not_found(headers: dict[str, str] | None = None, **more: str) -> Response:
-    note = "This is a small offline sample. What you asked for may exist on the real service."
-    return Response(404, {"message": "Not Found", **more, "sample_note": note}, headers or {})
+    body = {"message": "Not Found", **more, "sample_note": ONLY_A_SAMPLE}
+    return Response(404, body, (headers or {}) | {"x-sample-note": ONLY_A_SAMPLE})
+
+
+def note_on_missing(tool: str, arguments: dict[str, Any]) -> str | None:
+    """What to add when a call found nothing for a package or a repository that the sample lacks.
+
+    A request doesn't show which index the tool asked, so the note is worded to be true of either.
+    """
+    packages = catalogue()["packages"]
+    repositories = {str(facts["repo"]).lower() for facts in packages.values()} | {*RENAMED, *RATE_LIMITED, BLOCKED}
+    for parameter, value in arguments.items():
+        if not isinstance(value, str) or OUTAGE in value:
+            continue
+        about = f"{tool} {parameter}".lower()
+        if re.fullmatch(r"[\w-]+/[\w.-]+", value) and re.search("repo|github", about):
+            is_missing = value.lower() not in repositories
+        elif re.fullmatch(r"\w[\w.-]*", value) and re.search("package|pkg|pypi", about) and parameter != "module":
+            is_missing = _canonical(value) not in packages.keys() - {LOOKALIKE}
+        else:
+            continue
+        if is_missing:
+            return f"The course's small offline sample lacks {value}. If the tool asked that sample, {value} may still exist."
+    return None
+
+
+def _canonical(package: str) -> str:
+    return re.sub(r"[-_.]+", "-", package).lower()
 
 
 def _package(name: str, index: str) -> Response:
-    canonical = re.sub(r"[-_.]+", "-", name).lower()
+    canonical = _canonical(name)
     facts = catalogue()["packages"].get(canonical)
     if facts is None or (canonical == LOOKALIKE and not index):
         return _not_found()

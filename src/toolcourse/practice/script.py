@@ -7,7 +7,7 @@ import openai
 
 from . import chat
 from .refusals import refuse
-from .server import App, Request, Response, digest, local_openai, mount, refusal
+from .server import App, Request, Response, digest, local_openai, mount, reading_request, refusal
 from .stream import as_events
 
 LABEL = "[scripted]"
@@ -38,8 +38,9 @@ def scripted(*replies: Any, repeat: bool = False) -> openai.OpenAI:
 
 def script_app(replies: list[Any], repeat: bool = False) -> App:
     def app(request: Request) -> Response:
-        if refused := refuse(request.body, "practice"):
-            return refused
+        with reading_request():
+            if refused := refuse(request.body, "practice"):
+                return refused
         # The place in the script is read from the request, so that a cell can be run again.
         turn = sum(message["role"] == "assistant" for message in request.body["messages"])
         if turn >= len(replies) and not repeat:

@@ -44,6 +44,19 @@ def refusal(status: int, message: str, code: str | None = None, param: str | Non
     )
 
 
+class BadRequest(Exception):
+    """The sender is at fault, and gets a 400 with this text. Any other exception is our own fault, and a 500."""
+
+
+@contextmanager
+def reading_request() -> Iterator[None]:
+    """Marks code that only takes a request apart, so that what goes wrong in it is due to the request's shape."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+        raise BadRequest(f"The practice provider can't read this request ({error!r:.200}). Check its shape.") from error
+
+
 def digest(*values: Any) -> str:
     """The same values always give the same text, so ids and look-ups are repeatable."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
@@ -98,8 +111,11 @@ class _Handler(BaseHTTPRequestHandler):
             return refusal(404, "Nothing answers at this address any more. Run the cell that made this client again.")
         try:
             return app(Request(self.command, path, body))
-        except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
-            return refusal(400, f"The practice provider can't read this request ({error!r:.200}). Check its shape.")
+        except BadRequest as error:
+            return refusal(400, str(error))
+        except Exception as error:  # its text stays out, because a recorder holds a key
+            why = f"The practice provider crashed with {type(error).__name__}. That is a bug in the course; please report it."
+            return Response(500, {"error": {"message": why, "type": "server_error", "param": None, "code": None}})
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...history.reading import text_of
 from .. import chat
-from ..server import Response, digest
+from ..server import Response, digest, reading_request
 from .common import NO_STREAMING, chat_call, chat_tool, first_problem, signature
 
 
@@ -16,6 +16,20 @@ def _refusal(message: str) -> Response:
 
 
 def respond(body: dict[str, Any]) -> Response:
+    request = _read(body)
+    if isinstance(request, Response):
+        return request
+    message, _ = chat.reply(request)
+    reply = {"id": "msg_" + digest(message)[:12], "type": "message", "role": "assistant", "model": chat.MODEL}
+    ending = {"stop_reason": "tool_use" if "tool_calls" in message else "end_turn", "stop_sequence": None}
+    return Response(
+        200, reply | ending | {"content": _blocks(message), "usage": {"input_tokens": 0, "output_tokens": 0}}
+    )
+
+
+@reading_request()
+def _read(body: dict[str, Any]) -> dict[str, Any] | Response:
+    """The request in the form of Chat Completions, or its refusal."""
     if why := _wrong_shape(body):
         return _refusal(why)
     request, origins = _as_chat(body)
@@ -33,12 +47,7 @@ def respond(body: dict[str, Any]) -> Response:
                 "Each `tool_use` block must have a corresponding `tool_result` block in the next message."
             )
         return _refusal(problem.message)
-    message, _ = chat.reply(request)
-    reply = {"id": "msg_" + digest(message)[:12], "type": "message", "role": "assistant", "model": chat.MODEL}
-    ending = {"stop_reason": "tool_use" if "tool_calls" in message else "end_turn", "stop_sequence": None}
-    return Response(
-        200, reply | ending | {"content": _blocks(message), "usage": {"input_tokens": 0, "output_tokens": 0}}
-    )
+    return request
 
 
 def _blocks_of(message: dict[str, Any]) -> list[dict[str, Any]]:
@@ -98,6 +107,7 @@ def _as_chat(body: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
         "tool_choice": modes.get(choice["type"], choice["type"]),
         "parallel_tool_calls": not choice.get("disable_parallel_tool_use"),
         "thinking": body.get("thinking"),
+        "response_format": (body.get("output_config") or {}).get("format") or body.get("output_format"),
     }, [place for place, _ in placed]
 
 

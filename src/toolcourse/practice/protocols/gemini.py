@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from ...history.reading import text_of
 from .. import chat
-from ..server import Response, digest
+from ..server import Response, digest, reading_request
 from .common import chat_call, chat_tool, first_problem, signature
 
 _FIELDS = {"contents", "tools", "toolConfig", "systemInstruction", "generationConfig", "safetySettings", "model"}
@@ -23,6 +23,17 @@ def _camel(value: dict[str, Any]) -> dict[str, Any]:
 
 
 def respond(body: dict[str, Any], model: str) -> Response:
+    request = _read(body, model)
+    if isinstance(request, Response):
+        return request
+    message, _ = chat.reply(request)
+    candidate = {"content": {"role": "model", "parts": _parts(message)}, "finishReason": "STOP", "index": 0}
+    return Response(200, {"candidates": [candidate], "modelVersion": chat.MODEL, "responseId": digest(message)[:12]})
+
+
+@reading_request()
+def _read(body: dict[str, Any], model: str) -> dict[str, Any] | Response:
+    """The request in the form of Chat Completions, or its refusal."""
     body = _camel(body)
     tools = [_camel(tool) for tool in body.get("tools", [])]
     unknown = [
@@ -65,11 +76,11 @@ def respond(body: dict[str, Any], model: str) -> Response:
         ],
         "tool_choice": {"ANY": "required", "NONE": "none"}.get(config.get("mode", "").upper(), "auto"),
     }
+    if _camel(body.get("generationConfig", {})).get("responseMimeType", "text/plain") != "text/plain":
+        request["response_format"] = {"type": "json_object"}
     if problem := first_problem(request):
         return _refusal(problem.message)
-    message, _ = chat.reply(request)
-    candidate = {"content": {"role": "model", "parts": _parts(message)}, "finishReason": "STOP", "index": 0}
-    return Response(200, {"candidates": [candidate], "modelVersion": chat.MODEL, "responseId": digest(message)[:12]})
+    return request
 
 
 def _as_messages(role: str, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -3,11 +3,29 @@
 from typing import Any
 
 from .. import chat
-from ..server import Response, digest, refusal
+from ..server import Response, digest, reading_request, refusal
 from .common import NO_STREAMING, chat_call, chat_tool, first_problem, signature
 
 
 def respond(body: dict[str, Any]) -> Response:
+    request = _read(body)
+    if isinstance(request, Response):
+        return request
+    message, _ = chat.reply(request)
+    usage = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
+    reply = {"id": "resp_" + digest(message)[:12], "object": "response", "created_at": 0, "model": chat.MODEL}
+    reply |= {"status": "completed", "output": _output(message), "error": None, "incomplete_details": None}
+    echoed = {
+        "tools": body.get("tools") or [],
+        "tool_choice": body.get("tool_choice", "auto"),
+        "parallel_tool_calls": True,
+    }
+    return Response(200, reply | echoed | {"usage": usage})
+
+
+@reading_request()
+def _read(body: dict[str, Any]) -> dict[str, Any] | Response:
+    """The request in the form of Chat Completions, or its refusal."""
     if body.get("stream"):
         return refusal(400, NO_STREAMING)
     if body.get("previous_response_id"):
@@ -27,16 +45,7 @@ def respond(body: dict[str, Any]) -> Response:
                 400, f"No tool output found for function call {problem.subject.split(',')[0]}.", param="input"
             )
         return refusal(400, problem.message)
-    message, _ = chat.reply(request)
-    usage = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
-    reply = {"id": "resp_" + digest(message)[:12], "object": "response", "created_at": 0, "model": chat.MODEL}
-    reply |= {"status": "completed", "output": _output(message), "error": None, "incomplete_details": None}
-    echoed = {
-        "tools": body.get("tools") or [],
-        "tool_choice": body.get("tool_choice", "auto"),
-        "parallel_tool_calls": True,
-    }
-    return Response(200, reply | echoed | {"usage": usage})
+    return request
 
 
 def _wrong_shape(tools: list[Any], items: list[Any]) -> Response | None:
@@ -77,6 +86,7 @@ def _as_chat(body: dict[str, Any], items: list[Any]) -> dict[str, Any]:
         "tool_choice": {"type": "function", "function": choice} if isinstance(choice, dict) else choice,
         "reasoning_effort": (body.get("reasoning") or {}).get("effort"),
         "parallel_tool_calls": body.get("parallel_tool_calls"),
+        "response_format": (body.get("text") or {}).get("format"),
     }
 
 

@@ -1,78 +1,93 @@
-"""What the stand-in understands of a tool: the words that call for it, and the look of each parameter."""
+"""What the stand-in understands of a tool: the words that call for it, and whether it changes something."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
-from .words import name_stems, split, stems
+from .english import ACTING, ARTICLES, FILLERS, JOINERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS, READING
+from .parameter import EXAMPLES, Parameter, as_dict
+from .words import Word, at, sense, split, split_name, stem
 
-_EXAMPLES = re.compile(
-    r"(?:\be\.g\.|for example|such as|\blike\b|par exemple|例如|比如)(.*?)(?:[.;。)](?:\s|$)|$)", re.I
-)
-_WARNING = re.compile(r"\b(?:do not|don't|never|not for)\b[^.]*", re.I)
-_FREE_TEXT = set(stems("text task title query message note item content topic todo description tâche texte"))
-
-
-@dataclass
-class Parameter:
-    name: str
-    schema: dict[str, Any]
-    required: bool
-
-    def __post_init__(self) -> None:
-        options = self.schema.get("anyOf") or []
-        self.schema = next((o for o in options if isinstance(o, dict) and o.get("type") != "null"), {}) | self.schema
-        kind = self.schema.get("type") or "string"
-        self.many = kind == "array"
-        inner = self.schema.get("items") if self.many else self.schema
-        self.schema = inner if isinstance(inner, dict) else {}
-        kind = self.schema.get("type") or "string"
-        self.kind: str = kind[0] if isinstance(kind, list) else kind
-        self.enum: list[Any] = self.schema.get("enum") or []
-        self.about = str(self.schema.get("description") or "")
-        listed = [word.text for part in _EXAMPLES.findall(self.about) for word in split(part) if not word.small]
-        self.examples = [*listed, *map(str, self.schema.get("examples") or [])]
-        self.labels = set(name_stems(self.name))
-        self.free_text = bool(self.labels & _FREE_TEXT) and not self.name.endswith("id") and not self.shape
-
-    @property
-    def shape(self) -> str | None:
-        """A regular expression for values that can be told by their look."""
-        hints = f"{self.name} {self.about} {self.schema.get('format', '')}".lower()
-        if re.search(r"\w/\w", " ".join(self.examples)) or "owner/" in hints:
-            return r"[\w.-]+/[\w./-]+"
-        if self.examples and all(re.fullmatch("[A-Z]{3}", example) for example in self.examples):
-            return "[A-Za-z]{3}"
-        looks = {r"yyyy|\bdate\b": r"\d{4}-\d\d-\d\d(T[\d:]+)?", "hh:mm": r"\d\d?:\d\d", "e-?mail": r"\S+@\S+"}
-        return next((look for hint, look in looks.items() if re.search(hint, hints)), None)
+MAX_DESCRIPTION = 4000  # characters; the rest is not read
+# How much a word of the question speaks for a tool. A call needs a total of ENOUGH.
+IN_NAME, ENOUGH, WEAK = 2.0, 1.0, 0.5
+_WARNING = re.compile(r"\b(?:do not|don't|does not|doesn't|never|not for)\b[^.]*", re.IGNORECASE)
+_USAGE = re.compile(r"\b(?:use|call) (?:it|this)(?: tool)? (?:when|for)(?: asked| the user asks| any question)?", re.I)
+_FILLERS_THAT_TELL = NEWEST | ACTING | {"need", "search"}  # a question may do without them, yet they tell tools apart
+_READING, _ACTING = {stem(verb) for verb in READING}, {stem(verb) for verb in ACTING}
 
 
 class Offer:
     def __init__(self, function: dict[str, Any], system_prompt: str) -> None:
-        self.name: str = function["name"]
-        schema = function.get("parameters") or {}
-        self.parameters = [
-            Parameter(name, _resolved(about, schema), name in (schema.get("required") or []))
-            for name, about in (schema.get("properties") or {}).items()
+        self.name = str(function.get("name"))
+        schema = as_dict(function.get("parameters"))
+        self.parameters = [Parameter(name, schema) for name in as_dict(schema.get("properties"))]
+        self.name_words = split_name(self.name)
+
+        description = str(function.get("description") or "")[:MAX_DESCRIPTION]
+        rules = [
+            line.replace(self.name, "") for line in re.split(r"(?<=[.!])\s|\n", system_prompt) if self.name in line
         ]
-        rules = [line for line in re.split(r"(?<=[.!])\s|\n", system_prompt) if self.name in line]
-        purpose = " ".join([str(function.get("description") or ""), *rules]).replace(self.name, "")
-        self.purpose = stems(_WARNING.sub("", _EXAMPLES.sub(" ", purpose))) | dict.fromkeys(name_stems(self.name), 1.5)
-        self.weights: dict[str, float] = {}
+        purpose = _USAGE.sub("", _WARNING.sub("", " ".join([description, *rules])))
+        self.verbs = _action_verbs(self.name_words, split(description))
+        self.mentions = _mentions(purpose) - {word.stem for word in self.name_words}
+        self.spellings = {word.low for word in [*self.name_words, *split(purpose)]}
+
+        self.weights = {word.stem: WEAK for word in split(purpose) if _says_something(word)}
+        for word in split(EXAMPLES.sub(" ", purpose)):
+            if _says_something(word) and not word.capitalised:  # a proper noun, such as Python, says less
+                self.weights[word.stem] = ENOUGH
         for parameter in self.parameters:
-            told = f"{parameter.name} {_EXAMPLES.sub(' ', parameter.about)} {' '.join(map(str, parameter.enum))}"
-            self.weights |= dict.fromkeys(stems(told), 0.5)
-        self.weights |= self.purpose
-        source, target = self._named("from|source|origin"), self._named("to|target|dest|destination")
-        self.route = (source, target) if source and target else None
-        self.terms = [*self.weights, *(str(term) for p in self.parameters for term in [*p.enum, *p.examples])]
+            self.weights |= dict.fromkeys(parameter.labels & set(self.weights) if parameter.required else [], IN_NAME)
+        self.weights |= {word.stem: IN_NAME for word in self.name_words if _says_something(word)}
+        self.senses = {
+            sense(known): min(weight, ENOUGH) for known, weight in sorted(self.weights.items(), key=lambda p: p[1])
+        }
 
-    def _named(self, names: str) -> Parameter | None:
-        pattern = rf"(^|_)({names})($|_|[A-Z])"
-        return next((p for p in self.parameters if p.kind == "string" and re.search(pattern, p.name)), None)
+    @property
+    def acts(self) -> bool:
+        return bool(self.verbs)
+
+    def weight(self, word: Word) -> float:
+        if not _says_something(word):
+            return 0
+        return self.weights.get(word.stem) or self.senses.get(sense(word.stem), 0)
+
+    def knows(self, word: Word) -> bool:
+        """Whether the word is part of the tool's definition."""
+        return bool(self.weight(word)) or any(word.stem in p.labels | p.hints for p in self.parameters)
+
+    def is_ordered_by(self, word: Word) -> bool:
+        """Whether the word is the tool's verb in its plain form: "refund", but not "refunded"."""
+        is_plain = word.low in ACTING or word.low in self.spellings
+        return is_plain and not word.low.endswith(("ed", "ing")) and sense(word.stem) in self.verbs
 
 
-def _resolved(about: Any, schema: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(about, dict):
-        return {}
-    return {**schema.get("$defs", {}).get(str(about.get("$ref")).removeprefix("#/$defs/"), {}), **about}
+def _says_something(word: Word) -> bool:
+    return word.low in _FILLERS_THAT_TELL or (word.low[:1].isalpha() and word.low not in QUESTION_FILLERS)
+
+
+def _action_verbs(name: list[Word], description: list[Word]) -> set[str]:
+    """The verbs with which a user would order this tool's action. None if it seems only to read."""
+    first, lead = at(name, 0), at(description, 0)
+    if first.stem in _READING or (lead.stem in _READING and first.stem not in _ACTING):
+        return set()
+    starts_with_verb = lead.stem in _ACTING or at(description, 1).low in ARTICLES  # "Archive a ticket"
+    repeats_name = lead.stem == first.stem and at(description, 1).low not in FILLERS and lead.low == first.low + "s"
+    verbs = [lead] if starts_with_verb or repeats_name else []
+    verbs += (
+        [word for word in name if word.low in ACTING][:1] if verbs or first.low in ACTING or not description else []
+    )
+    return {sense(verb.stem) for verb in verbs}
+
+
+def _mentions(purpose: str) -> set[str]:
+    """Words of a description that may be sample values: in brackets, after "such as", or alone as in "of httpx."."""
+    asides = " ".join([*EXAMPLES.findall(purpose), *re.findall(r"\(([^()]*)\)", purpose)])
+    words = split(purpose)
+    alone = [
+        word
+        for index, word in enumerate(words)
+        if at(words, index - 1).low in PREPOSITIONS | JOINERS | {":"} or at(words, index + 1).low == "'s"
+        if at(words, index - 1).low not in ARTICLES
+    ]
+    return {word.stem for word in [*split(asides), *alone] if not word.common}

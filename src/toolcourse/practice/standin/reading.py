@@ -1,0 +1,188 @@
+"""Read one clause as a request for one tool, and account for each of its words."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .arguments import Lost, Placed, group, place
+from .english import ACTING, ASKING, CONDITIONS, DETERMINERS, FILLERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS, TIMES
+from .names import name_spots, text_spot
+from .offer import ENOUGH, IN_NAME, WEAK, Offer
+from .parameter import Parameter
+from .values import Spot, literal_spots
+from .words import Word, at, listed, sense
+
+
+@dataclass
+class Question:
+    text: str
+    offers: list[Offer]
+
+
+@dataclass
+class Reading:
+    offer: Offer
+    score: float = 0  # how much the clause's words speak for the tool
+    arguments: list[dict[str, Any]] = field(default_factory=lambda: [{}])  # one set for each call
+    unplaced: list[Word] = field(default_factory=list)
+    objection: str = ""  # why the clause can't be this tool's, whatever values are found elsewhere
+    source: "Reading | None" = None  # the call whose result will give the missing value
+
+    @property
+    def missing(self) -> list[Parameter]:
+        return [p for p in self.offer.parameters if p.required and p.name not in self.arguments[0] and not p.default]
+
+    @property
+    def fault(self) -> str:
+        """Why this reading makes no call, or "" if it does."""
+        if self.objection or not self.missing or self.source:
+            return self.objection
+        wanted = " or ".join(parameter.wanted() for parameter in self.missing)
+        return f"{self.offer.name} might help, but I can't find its {wanted} in the question."
+
+
+def read(offer: Offer, words: list[Word], question: Question, partner: Offer | None = None) -> Reading:
+    """The words of a `partner`, which will use this tool's result, count as placed too."""
+    reading = _read(offer, words, question, partner, set())
+    if reading.fault and any(word.stem in offer.mentions for word in words):
+        as_values = _read(offer, words, question, partner, offer.mentions)  # the description names the very value
+        if not as_values.fault:
+            return as_values
+    return reading
+
+
+def _read(offer: Offer, words: list[Word], question: Question, partner: Offer | None, mentions: set[str]) -> Reading:
+    def is_known(word: Word) -> bool:
+        return (offer.knows(word) and word.stem not in mentions) or bool(partner and partner.weight(word))
+
+    spots = literal_spots(offer, words)
+    taken = {index for spot in spots for index in spot.places}
+    strange = {i for i, word in enumerate(words) if i not in taken and not is_known(word) and _may_be_a_name(word)}
+    placed = place(sorted(spots + name_spots(offer, words, strange), key=lambda spot: spot.first), words)
+    placed = _with_free_text(offer, placed, words, question.text)
+
+    filled = {parameter for _, parameter in placed}
+    valued = {index for spot, _ in placed for index in spot.places}
+    named = {index for spot, parameter in placed if parameter.look in ("name", "text") for index in spot.places}
+    cues = {sense(word.stem): offer.weight(word) for index, word in enumerate(words) if index not in named}
+    if at(words, len(words) - 2).low in ("a", "an"):
+        cues.pop(sense(words[-1].stem), 0)  # "Is Paris a city?" and "give it a star" ask for no look-up
+    telling = sum({"option": WEAK, "code": WEAK, "sum": ENOUGH}.get(parameter.look, 0) for parameter in filled)
+    compared = [index for index in range(len(words)) if index not in valued and _is_compared(offer, words, index)]
+    reading = Reading(offer, sum(cues.values()) + telling + WEAK * len(compared))
+    reading.unplaced = [
+        word
+        for index, word in enumerate(words)
+        if index not in valued and not (partner and partner.weight(word))
+        if not _is_accounted_for(offer, filled, words, index, question)
+    ]
+    try:
+        reading.arguments = group(offer, placed, words)
+        _require_the_right_mood(offer, placed, words, question)
+        if reading.unplaced:
+            raise Lost(f"{offer.name} might help, but I can't place {listed(reading.unplaced)}.")
+        _require_particular_values(offer, placed, words, question)
+    except Lost as why:
+        reading.objection = str(why)
+    return reading
+
+
+def _may_be_a_name(word: Word) -> bool:
+    if word.capitalised and word.text.istitle() and word.low not in QUESTION_FILLERS | TIMES | CONDITIONS:
+        return True  # "in Nice"
+    return not word.common and (word.quoted or word.low[0].isalpha())
+
+
+def _with_free_text(offer: Offer, placed: Placed, words: list[Word], text: str) -> Placed:
+    texts = [p for p in offer.parameters if p.look == "text" and p.required and all(p is not q for _, q in placed)]
+    if len(texts) != 1:
+        return placed
+    # Only a capital sets another parameter's name apart from the text.
+    sure = [(spot, p) for spot, p in placed if p.look != "name" or words[spot.first].capitalised]
+    spot = text_spot(offer, texts[0], text, words, {index for spot, _ in sure for index in spot.places})
+    return [*sure, (spot, texts[0])] if spot else placed
+
+
+def _is_accounted_for(offer: Offer, filled: set[Parameter], words: list[Word], index: int, question: Question) -> bool:
+    word, before = words[index], at(words, index - 1)
+    empty = [parameter for parameter in offer.parameters if parameter not in filled and not parameter.required]
+    if word.low == "today" and any(parameter.look == "date" for parameter in offer.parameters):
+        return False
+    if word.low in (FILLERS if offer.acts else QUESTION_FILLERS):
+        return True
+    if word.low in ("if", "whether"):  # "check if", which sets no condition
+        return not offer.acts and before.low in ASKING | {"me", "know", "wonder", "wondering", "out", "curious"}
+    if word.low in CONDITIONS or (word.low in TIMES and empty):
+        return False
+    if word.low == "new":
+        return offer.weight(at(words, index + 1)) > 0 or at(words, index + 1).low in NEWEST
+    # A parameter's words count only if it gets a value. Otherwise an argument would be dropped.
+    if any(word.stem in p.labels | p.hints for p in offer.parameters if p not in empty):
+        return True
+    if offer.weight(word) or (offer.acts and word.low in offer.spellings):
+        return offer.weights.get(word.stem, 0) > 1 or not any(word.stem in parameter.labels for parameter in empty)
+    if offer.acts:
+        return False
+    if _is_compared(offer, words, index):
+        return not empty
+    # "Has it been refunded?" asks a reading tool about another tool's work.
+    return word.low.endswith("ed") and not empty and any(sense(word.stem) in other.verbs for other in question.offers)
+
+
+def _is_compared(offer: Offer, words: list[Word], index: int) -> bool:
+    """In "Does it run on Python 3.9?", the number is no argument. It is something to compare the result with."""
+    return words[index].number is not None and offer.weight(at(words, index - 1)) == WEAK
+
+
+def _require_the_right_mood(offer: Offer, placed: Placed, words: list[Word], question: Question) -> None:
+    """An action must be ordered, and a reading tool must not be taken for one."""
+    verb = at(words, 1) if words[0].low in ("a", "an") else words[0]  # "a refund for order 7"
+    lows = [word.low for word in words]
+    if offer.acts:
+        if not offer.is_ordered_by(verb):
+            raise Lost(f"{offer.name} seems to change something, and this is not a plain request to do that.")
+        if not offer.parameters and not {word.low for word in offer.name_words[1:]} <= set(lows):
+            raise Lost(f"{offer.name} seems to change something, and I am not sure that it is what you ask for.")
+    elif words[0].low in ACTING or any(other.is_ordered_by(words[0]) for other in question.offers):
+        if words[0].low not in offer.spellings or at(words, 1).low in DETERMINERS:
+            raise Lost(f'You ask me to "{words[0].text}" something, and {offer.name} seems only to read.')
+    elif offer.weight(verb) == IN_NAME and verb.low not in offer.spellings and len(words) > 1:
+        if words[1].low in DETERMINERS or any(spot.first == 1 for spot, _ in placed):  # "star the repository"
+            raise Lost(f'You ask me to "{verb.text}" something, and {offer.name} seems only to read.')
+    elif lows[0] == "how" and lows[1:2] in (["to"], ["do"], ["does"], ["can"], ["should"]):
+        raise Lost("You ask how to do something, and I can't explain anything.")
+    elif lows[0] == "what" and lows[1:2] in (["is"], ["are"], ["'s"]) and any(p.look == "name" for _, p in placed):
+        if lows[2] in ("a", "an") or not set(lows[2:]) & (PREPOSITIONS | NEWEST | {"the", "'s", "current"}):
+            raise Lost("You seem to ask what something is, and I can't explain anything.")
+
+
+def _require_particular_values(offer: Offer, placed: Placed, words: list[Word], question: Question) -> None:
+    others = {label for other in question.offers for p in other.parameters if p.look == "name" for label in p.labels}
+    for spot, parameter in placed:
+        if parameter.look == "name":
+            _require_this_kind(offer, parameter, spot, words, others, alone=len(placed) == 1)
+        low, high = parameter.schema.get("minimum"), parameter.schema.get("maximum")
+        value = spot.fits[parameter]
+        if parameter.look in ("number", "integer"):
+            if (isinstance(low, int | float) and value < low) or (isinstance(high, int | float) and value > high):
+                raise Lost(f"{value} is outside the range that {offer.name} allows for `{parameter.name}`.")
+
+
+def _require_this_kind(
+    offer: Offer, parameter: Parameter, spot: Spot, words: list[Word], others: set[str], alone: bool
+) -> None:
+    name = listed(words[spot.first : spot.last + 1])
+    for beside in (at(words, spot.first - 1), at(words, spot.last + 1)):
+        if beside.stem in others - parameter.labels:  # "the package flask" is no module
+            raise Lost(f"The question calls {name} a {beside.text}, not a `{parameter.name}`.")
+    is_bare = not any(offer.weight(word) for word in words if word.low not in NEWEST)
+    if is_bare and parameter.one_word and any(word.low in NEWEST for word in words) and not name.islower():
+        raise Lost(f"Nothing in the question says that {name} is a `{parameter.name}`.")  # "the latest iPhone"
+    for index, word in enumerate(words):  # "which package ..." and "a package for ..." name none
+        is_open = at(words, index - 1).low in ("which", "what", "a", "any")
+        if (
+            alone
+            and is_open
+            and word.stem in parameter.labels
+            and at(words, index + 1).low in ("for", "do", "is", "to")
+        ):
+            raise Lost(f"You ask for a `{parameter.name}`, so {name} is probably not one.")

@@ -1,0 +1,156 @@
+"""Which calls the stand-in makes for a first question, and the reason that it gives when it makes none."""
+
+import copy
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from standin_tools import CALENDAR, FIND, ORDERS, OWN, PYPI, STARS, WEATHER, turn
+from support import tool
+
+from toolcourse.checks.scoring import load_experiment, load_questions
+from toolcourse.practice.standin import take_turn
+
+LESSONS = [PYPI, FIND, STARS, WEATHER, *CALENDAR]
+ALL = [*LESSONS, *ORDERS, *OWN]
+
+
+def calls(question, tools=ALL):
+    return [(name, *arguments.values()) for name, arguments in turn(question, tools).calls]
+
+
+def looks_up(*packages):
+    return [("get_pypi_info", package) for package in packages]
+
+
+RIGHT = {
+    "Could you check which release uvicorn is on?": looks_up("uvicorn"),
+    "what's polars's newest version": looks_up("polars"),
+    "Does scikit-learn support Python 3.9?": looks_up("scikit-learn"),
+    "Current versions of black, click and mypy, please.": looks_up("black", "click", "mypy"),
+    "What are the versions and Python requirements of httpx and requests?": looks_up("httpx", "requests"),
+    "Hi! I'm starting a project. Whats the lastest verison of six? Thanks!": looks_up("six"),
+    "Tell me about the package flask": looks_up("flask"),
+    "Which package provides bs4?": [("find_package", "bs4")],
+    "flask's version and the stars of pallets/flask": [*looks_up("flask"), ("get_github_stars", "pallets/flask")],
+    "Weather in Paris in fahrenheit and Shanghai in celsius": [
+        ("get_weather", "Paris", "fahrenheit"),
+        ("get_weather", "Shanghai", "celsius"),
+    ],
+    "How warm is Mexico City? And New York?": [("get_weather", "Mexico City"), ("get_weather", "New York")],
+    "What's the weather in Nice? Use °F.": [("get_weather", "Nice", "fahrenheit")],
+    "Reserve Elm for 3 March 2027 at 2pm": [("book_meeting", "Elm", "2027-03-03", "14:00")],
+    "What is in the calendar?": [("list_meetings",)],
+    "Has order 1003 been refunded?": [("get_order", 1003)],
+    "Please refund an amount of 80 on order 7.": [("refund_order", 7, 80)],
+    "Refund orders 7 and 8": [("refund_order", 7), ("refund_order", 8)],
+    "Refund order 7 and tell me about order 8": [("refund_order", 7), ("get_order", 8)],
+    "Which of my orders have shipped?": [("list_orders", "shipped")],
+    "Convert 1,250.5 GBP to SEK": [("convert_currency", 1250.5, "GBP", "SEK")],
+    "Add water the plants to my to-do list": [("add_todo", "water the plants")],
+    "Multiply 6 by 7": [("multiply", 6, 7)],
+}
+
+
+@pytest.mark.parametrize("question", RIGHT)
+def test_it_serves_a_learner_who_strays(question):
+    assert calls(question) == RIGHT[question]
+
+
+REASONS = {
+    "What is the latest version of the web framework flask?": '"web", "framework", "flask"',
+    "What is the latest version of flask on npm?": '"flask", "npm"',
+    "What is the latest version of flask, and who wrote it?": '"who wrote it"',
+    "Latest versions of packaging and flask": '"packaging"',
+    "What is the latest version?": "can't find its `package`",
+    "What is semantic versioning?": "what something is",
+    "Install the latest version of numpy": '"Install"',
+    "What is the weather in Paris tomorrow?": '"tomorrow"',
+    "Weather in Paris, France": '"Paris", "France"',
+    "Weather in Paris in fahrenheit and Shanghai": "belong together",
+    "The weather in Paris is cold.": "can't find a request",
+    "Don't refund order 1003": "Don't",
+    "Refund order 1003 if it is late": '"if"',
+    "Refund order 1003 or 1004": '"1003", "1004"',
+    "Should I book Oak on 2027-03-01 at 10:00?": "not a plain request",
+    "Book Oak on 2027-03-01": "`time` (HH:MM)",
+    "What is the status of my order?": "`order_id`",
+    "Add milk and eggs to my to-do list": '"milk", "eggs"',
+    "Who painted the Mona Lisa?": "No tool's name or description",
+    "深圳的天气怎么样？": "only English",
+    "": "can't find a request",
+    "x " * 2000: "over 2000 characters",
+}
+
+
+@pytest.mark.parametrize("question", REASONS, ids=lambda question: question[:60])
+def test_where_it_is_lost_it_gives_the_reason(question):
+    lost = turn(question, ALL)
+    assert not lost.calls and REASONS[question] in lost.text and "not a language model" in lost.text
+
+
+@pytest.mark.parametrize("question", RIGHT)
+@pytest.mark.parametrize("change", ["{} unless it is late", "Do not do this. {}", "{} Also, feed the cat."])
+def test_words_that_it_cannot_place_stop_every_call(question, change):
+    assert not calls(change.format(question if change.startswith("Do") else question.rstrip(".?!") + "."))
+
+
+@pytest.mark.parametrize("opening", ["Did you", "Why did you", "Should I", "How do I", "Never", "What if I", "I might"])
+def test_only_an_order_runs_an_action(opening):
+    assert ("refund_order", 1003) not in calls(f"{opening} refund order 1003?")
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Gets the latest version of httpx.",
+        "Gets the latest version of a Python package (flask, httpx, requests).",
+        "Gets the version of a package such as httpx.",
+        "Returns httpx's version, or that of any other package.",
+    ],
+)
+def test_a_description_may_name_the_value(description):
+    mine = copy.deepcopy(PYPI)
+    mine["function"] |= {"name": "lookup", "description": description}
+    assert calls("What is the latest version of httpx?", [mine]) == [("lookup", "httpx")]
+    assert calls("What are the versions of httpx and rich?", [mine]) == [("lookup", "httpx"), ("lookup", "rich")]
+
+
+def test_a_vague_description_fails_until_a_rule_or_force_helps():
+    vague = tool("lookup", "Gets data.", key={"type": "string"})["function"]
+    asked = {"role": "user", "content": "What is the latest version of httpx?"}
+    rule = {"role": "system", "content": "For the version of a package, call lookup."}
+    assert not take_turn([asked], [vague]).calls
+    assert take_turn([rule, asked], [vague]).calls == [("lookup", {"key": "httpx"})]
+    assert take_turn([asked], [vague], forced=True).calls == [("lookup", {"key": "httpx"})]
+
+
+def test_twin_tools_are_not_chosen_between():
+    twins = [tool(name, "Get the weather in a city.", city={"type": "string"}) for name in ("one", "other")]
+    assert "equally well" in turn("Weather in Oslo?", twins).text
+
+
+def test_no_wrong_call_on_lesson_11s_questions():
+    tools = load_experiment()["tools"]["clear"]
+    for one in load_questions():
+        expected = [
+            (name, *(v[0] for v in allowed.values())) for call in one["expected"] for name, allowed in call.items()
+        ]
+        assert calls(one["question"], tools) in ([], expected), one["question"]
+
+
+WORDS = sorted({word for question in [*RIGHT, *REASONS] for word in question.split()} | set(",.?:'\"`") | {'" "'})
+KEYS = ["type", "properties", "required", "enum", "items", "anyOf", "$ref", "$defs", "description", "default", "city"]
+SCHEMAS = st.recursive(
+    st.none() | st.integers() | st.sampled_from([*KEYS, "string", "array", "integer", ""]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(WORDS), max_size=10).map(" ".join) | st.text(), SCHEMAS, st.booleans())
+def test_it_always_has_a_reply(question, schema, forced):
+    odd = {"name": "weather", "parameters": {"properties": {"city": schema}, "required": ["city"]}}
+    functions = [*(one["function"] for one in ALL), odd, {"name": "version", "parameters": schema}]
+    reply = take_turn([{"role": "user", "content": question}], functions, forced)
+    assert reply.calls if forced else bool(reply.calls) != bool(reply.text)

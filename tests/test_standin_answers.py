@@ -1,0 +1,120 @@
+"""The stand-in over several rounds and questions: follow-ups, chains, and what its answers say."""
+
+import json
+
+import httpx
+import pytest
+from standin_tools import FIND, ORDERS, PYPI, STARS, WEATHER
+
+from toolcourse.examples import pypi_lookup, run_loop
+
+YAML = "What is the latest version of the package that I import as yaml?"
+PACKAGES = {"yaml": "PyYAML", "bs4": "beautifulsoup4"}
+
+
+@pytest.fixture
+def chat(course):
+    """Ask the questions in turn. Returns the values in the last one's calls, and its answer."""
+    usual = {
+        "get_pypi_info": pypi_lookup(course.pypi),
+        "find_package": lambda module: {"package": PACKAGES[module]},
+        "get_weather": lambda city, unit="celsius": {"degrees": 9, "unit": unit},
+        "get_order": lambda order_id: {"status": "paid"},
+        "refund_order": lambda order_id: {"status": "refunded"},
+    }
+
+    def ask(*questions, **functions):
+        messages = []
+        for question in questions:
+            asked_at = len(messages)
+            messages.append({"role": "user", "content": question})
+            answer = run_loop(
+                course.client, "practice", messages, [PYPI, FIND, STARS, WEATHER, *ORDERS], usual | functions
+            )
+        made = [call["function"] for message in messages[asked_at:] for call in message.get("tool_calls", [])]
+        return [(call["name"], *json.loads(call["arguments"]).values()) for call in made], answer
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    "follow_up",
+    [
+        "And bs4?",
+        "What about bs4?",
+        "And the package that I import as bs4?",
+        "What about the one that I import as bs4?",
+        "What is the latest version of the package that I import as bs4?",
+    ],
+)
+def test_a_follow_up_repeats_the_whole_chain(chat, follow_up):
+    made, answer = chat(YAML, follow_up)
+    assert made == [("find_package", "bs4"), ("get_pypi_info", "beautifulsoup4")]
+    assert "4.15.0" in answer and "PyYAML" not in answer
+
+
+@pytest.mark.parametrize(
+    ("questions", "expected"),
+    [
+        (["Latest version of rich?", "and flask"], [("get_pypi_info", "flask")]),
+        (["Weather in Paris in fahrenheit?", "How about Rome?"], [("get_weather", "Rome", "fahrenheit")]),
+        (["Weather in Paris?", "And in fahrenheit?"], [("get_weather", "Paris", "fahrenheit")]),
+        (["Weather in Paris?", "And the latest version of rich?"], [("get_pypi_info", "rich")]),
+        (["Which package provides bs4?", "What is its latest version?"], [("get_pypi_info", "beautifulsoup4")]),
+        (["Show order 7", "Refund it, please."], [("refund_order", 7)]),
+        (["Show order 7", "Refund it", "What is its status?"], [("get_order", 7)]),
+        (["Show orders 7 and 8", "Refund it"], []),
+        (["Show orders 7 and 8", "Refund them"], [("refund_order", 7), ("refund_order", 8)]),
+        (["Refund order 7", "What about order 8?"], [("get_order", 8)]),
+    ],
+)
+def test_follow_ups(chat, questions, expected):
+    assert chat(*questions)[0] == expected
+
+
+def test_an_earlier_result_answers_a_question_about_it(chat):
+    made, answer = chat(YAML, "Which Python does it require?", "And what is its summary?")
+    assert not made and "From the earlier result" in answer and ">=3.10" in answer
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        ["Who wrote it?"],
+        ["How many stars does it have?"],
+        ["What is the latest version of that web framework?"],
+        ["I use flask. What is its latest version?"],
+        ["Tell me about flask.", "Which Python does it require?"],
+    ],
+)
+def test_an_earlier_result_answers_nothing_else(chat, later):
+    made, answer = chat(YAML, *later)
+    assert not made and "PyYAML" not in answer
+
+
+def test_a_broken_chain_says_what_was_not_done(chat):
+    made, answer = chat(YAML.replace("yaml", "cv2"))
+    assert made == [("find_package", "cv2")] and "did not call get_pypi_info" in answer
+
+
+def test_it_follows_a_suggestion_once_and_only_to_read(chat):
+    made, answer = chat("Latest version of abc?", get_pypi_info=lambda package: {"error": f"Did you mean {package}x?"})
+    assert made == [("get_pypi_info", "abc"), ("get_pypi_info", "abcx")] and "For abcx" in answer
+    made, _ = chat("Refund order 7", refund_order=lambda order_id: {"error": "Did you mean 8?"})
+    assert made == [("refund_order", 7)]
+
+
+def test_a_package_that_the_sample_lacks_is_said_to_be_so(chat):
+    assert chat("What is the latest version of torch?")[1].count("small offline sample") == 1
+    other_index = httpx.Client(
+        base_url="https://index.example", transport=httpx.MockTransport(lambda _: httpx.Response(404))
+    )
+    assert pypi_lookup(other_index)("torch") == {"error": "No package named 'torch' was found on this index."}
+
+
+@pytest.mark.parametrize("result", [{"error": "It does not exist."}, "No package named torch", None])
+def test_that_holds_for_a_learners_own_tool(chat, result):
+    assert "sample lacks torch" in chat("Latest version of torch?", get_pypi_info=lambda package: result)[1]
+    assert "sample lacks a/b" in chat("Stars of a/b?", get_github_stars=lambda repo: result)[1]
+    assert "sample" not in chat("Latest version of rich?", get_pypi_info=lambda package: result)[1]
+    assert "sample" not in chat("Weather in Oslo?", get_weather=lambda city: result)[1]
