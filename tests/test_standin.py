@@ -33,7 +33,7 @@ RIGHT = {
     "Tell me about the package flask": looks_up("flask"),
     "Which package provides bs4?": [("find_package", "bs4")],
     "flask's version and the stars of pallets/flask": [*looks_up("flask"), ("get_github_stars", "pallets/flask")],
-    "Weather in Paris in fahrenheit and Shanghai in celsius": [
+    "Paris in fahrenheit and Shanghai in celsius": [
         ("get_weather", "Paris", "fahrenheit"),
         ("get_weather", "Shanghai", "celsius"),
     ],
@@ -45,6 +45,8 @@ RIGHT = {
     "Please refund an amount of 80 on order 7.": [("refund_order", 7, 80)],
     "Refund orders 7 and 8": [("refund_order", 7), ("refund_order", 8)],
     "Refund order 7 and tell me about order 8": [("refund_order", 7), ("get_order", 8)],
+    "Show order 7 and my orders": [("get_order", 7), ("list_orders",)],
+    "Look up flask. What is its version?": looks_up("flask"),
     "Which of my orders have shipped?": [("list_orders", "shipped")],
     "Convert 1,250.5 GBP to SEK": [("convert_currency", 1250.5, "GBP", "SEK")],
     "Add water the plants to my to-do list": [("add_todo", "water the plants")],
@@ -74,12 +76,16 @@ REASONS = {
     "Refund order 1003 or 1004": '"1003", "1004"',
     "Should I book Oak on 2027-03-01 at 10:00?": "not a plain request",
     "Book Oak on 2027-03-01": "`time` (HH:MM)",
+    "Refund for order 1003?": "not a plain request",
+    "Return order 1003": '"Return"',
+    "Tell me about the city of Paris": "not what get_weather tells",
+    "Latest versions of flask, live and rich": '"flask", "rich"',
     "What is the status of my order?": "`order_id`",
     "Add milk and eggs to my to-do list": '"milk", "eggs"',
     "Who painted the Mona Lisa?": "No tool's name or description",
     "深圳的天气怎么样？": "only English",
     "": "can't find a request",
-    "x " * 2000: "over 2000 characters",
+    "x " * 2000: "over 100 words",
 }
 
 
@@ -123,6 +129,14 @@ def test_a_vague_description_fails_until_a_rule_or_force_helps():
     assert not take_turn([asked], [vague]).calls
     assert take_turn([rule, asked], [vague]).calls == [("lookup", {"key": "httpx"})]
     assert take_turn([asked], [vague], forced=True).calls == [("lookup", {"key": "httpx"})]
+
+
+@pytest.mark.parametrize("description", ["Approve an invoice.", "Approves invoices.", "Approve invoices.", ""])
+def test_an_action_needs_no_known_verb(description):
+    tools = [tool("approve_invoice", description, invoice_id={"type": "integer"})]
+    assert calls("Approve invoice 5", tools) == [("approve_invoice", 5)]
+    for question in ("Has invoice 5 been approved?", "Should I approve invoice 5?", "Show invoice 5"):
+        assert not calls(question, tools), question
 
 
 def test_twin_tools_are_not_chosen_between():

@@ -65,7 +65,7 @@ def _read(body: dict[str, Any], model: str) -> dict[str, Any] | Response:
         return _refusal("Function call is missing a thought_signature in functionCall parts.")
     config = _camel(_camel(body.get("toolConfig", {})).get("functionCallingConfig", {}))
     declared = [_camel(function) for tool in tools for function in tool["functionDeclarations"]]
-    request = {
+    request: dict[str, Any] = {
         "messages": messages,
         "tools": [
             chat_tool(

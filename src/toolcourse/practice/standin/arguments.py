@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from .english import ARTICLES, JOINERS
+from .english import ARTICLES, AUXILIARIES, DETERMINERS, FILLERS, JOINERS, PREPOSITIONS, QUESTION_WORDS
 from .names import joined
 from .offer import Offer
 from .parameter import Parameter
@@ -57,12 +57,14 @@ def _labelled(spot: Spot, words: list[Word]) -> list[Parameter]:
 
 def _unlabelled(spot: Spot, words: list[Word]) -> list[Parameter]:
     """With no label, a bare number or name can only be a value that is required."""
-    direction = _DIRECTIONS.get(at(words, spot.first - 1).low)
+    before = at(words, spot.first - 1).low
+    could_be_an_id = len(spot.fits) == 1 and before not in PREPOSITIONS - {"of", "for"}  # not "orders from 2026"
     return [
         parameter
         for parameter in spot.fits
         if parameter.required or parameter.look not in ("name", "text", "number", "integer", "id")
-        if not (direction and parameter.direction)
+        if not (before in _DIRECTIONS and parameter.direction)
+        if could_be_an_id or not parameter.is_id
     ]
 
 
@@ -78,8 +80,10 @@ def group(offer: Offer, placed: Placed, words: list[Word]) -> list[dict[str, Any
     """One set of arguments for each thing that is asked about."""
     spots = {p: [spot for spot, owner in placed if owner is p] for p in offer.parameters}
     spots = {parameter: own for parameter, own in spots.items() if own}
+    valued = {index for spot, _ in placed for index in spot.places}
     for parameter, own in spots.items():
-        _require_a_list(offer, parameter, own, placed, words)
+        _require_a_list(offer, parameter, own, valued, words)
+        _require_its_ends(offer, parameter, own, valued, words)
     varying = {p: own for p, own in spots.items() if len(own) > 1 and not p.many}
     shared = {p: own for p, own in spots.items() if p not in varying}
     rows = _rows(varying, shared, words) if varying else [{}]
@@ -87,23 +91,30 @@ def group(offer: Offer, placed: Placed, words: list[Word]) -> list[dict[str, Any
     return [{p.name: row[p].fits[p] if p in row else common[p] for p in spots} for row in rows]
 
 
-def _require_a_list(offer: Offer, parameter: Parameter, own: list[Spot], placed: Placed, words: list[Word]) -> None:
-    """Several values for one parameter must be plainly listed, and the list must hold nothing else."""
-    valued = {index for spot, _ in placed for index in spot.places}
+def _require_a_list(offer: Offer, parameter: Parameter, own: list[Spot], valued: set[int], words: list[Word]) -> None:
+    """Several values for one parameter must be plainly listed, with nothing else among them."""
     gaps = [[words[i].low for i in range(a.last + 1, b.first) if i not in valued] for a, b in pairwise(own)]
     is_list = all(set(gap) & JOINERS and not (offer.acts and "or" in gap) for gap in gaps)
     if parameter.look == "name":
-        is_list &= not any(offer.weight(words[i]) for a, b in pairwise(own) for i in range(a.last + 1, b.first))
-    if gaps and gaps[-1] == [","] and not (parameter.one_word or parameter.many or parameter.look == "owner/name"):
-        is_list = False  # "Paris, France"
-    if not is_list:
+        is_list &= all(set(gap) <= FILLERS for gap in gaps)
+    is_terse_list = parameter.many or parameter.look == "owner/name" or (parameter.one_word and len(own) > 2)
+    if not is_list or (gaps[-1:] == [[","]] and not is_terse_list):  # "Paris, France" is one city
         shown = listed([words[index] for spot in own for index in spot.places])
         raise Lost(f"I can't tell which of {shown} is the `{parameter.name}` for {offer.name}.")
-    for edge, step in ((own[0].first, -1), (own[-1].last, 1)) if parameter.look == "name" else ():
-        other = at(words, edge + 2 * step)
-        if at(words, edge + step).low in ("and", "or") and edge + 2 * step not in valued:
-            if step == -1 or offer.weight(other) or other.low in ("it", "that", "them"):
-                raise Lost(f'I can\'t tell whether "{other.text}" is another `{parameter.name}` for {offer.name}.')
+
+
+def _require_its_ends(offer: Offer, parameter: Parameter, own: list[Spot], valued: set[int], words: list[Word]) -> None:
+    """A list must not go on with something that wasn't taken for a value, as in "packaging and flask"."""
+    start, end, doubtful = own[0].first, own[-1].last, []
+    if parameter.look == "name" and at(words, start - 1).low in ("and", "or") and start - 2 not in valued:
+        doubtful.append(at(words, start - 2))
+    if at(words, end + 1).low in ("and", "or") and end + 2 not in valued:
+        following = at(words, end + 2)
+        if parameter.look == "name" and following.low not in DETERMINERS | QUESTION_WORDS | AUXILIARIES:
+            doubtful.append(following)
+        doubtful += [word for word in words[end + 2 :] if word.stem in parameter.labels]
+    if doubtful:
+        raise Lost(f"I can't tell whether {listed(doubtful[:1])} is another `{parameter.name}` for {offer.name}.")
 
 
 def _rows(

@@ -57,9 +57,8 @@ def without_courtesy(words: list[Word]) -> list[Word]:
     def spoken() -> str:
         return "".join(f"{word.low.replace(' ', '_') or '_'} " for word in words)
 
-    while words and (words[-1].low in ("and", "so", "also") or CLOSING.search(spoken())):
-        closing = CLOSING.search(spoken())
-        words = words[: -closing[0].count(" ")] if closing else words[:-1]
+    while closing := CLOSING.search(spoken()):
+        words = words[: -closing[0].count(" ")]
     while opening := OPENING.match(spoken()):
         words = words[opening[0].count(" ") :]
     return words

@@ -3,6 +3,7 @@
 import re
 
 from .english import (
+    ASKING,
     AUXILIARIES,
     CONDITIONS,
     DETERMINERS,
@@ -59,7 +60,11 @@ def _runs(offer: Offer, words: list[Word], strange: set[int]) -> list[tuple[int,
                 places.add(index + 1)
     runs: list[tuple[int, int]] = []
     for index in sorted(places):
-        if runs and runs[-1][1] == index - 1 and not (words[index].quoted or words[index - 1].quoted):
+        if (
+            runs
+            and runs[-1][1] == index - 1
+            and not (words[index].opens or words[index].quoted or words[index - 1].quoted)
+        ):
             runs[-1] = (runs[-1][0], index)
         else:
             runs.append((index, index))
@@ -97,15 +102,17 @@ def _stands_as_a_name(offer: Offer, parameter: Parameter, words: list[Word], fir
         return len(words) == 1 or (has_own_word and not words[0].text[0].isupper())
     if before.low in _LEADS_TO_A_NAME or before.low == "to" or after.low == "'s" or offer.weight(after):
         return True
-    if before.stem in parameter.labels:  # "the package flask", but not "which package manager"
-        return at(words, first - 2).low not in QUESTION_WORDS
     if before.low in NEWEST or after.low in AUXILIARIES:
         return True
-    # After other words of the tool: "which package provides yaml", but not "the release schedule" or "is PyPI down".
+    if words[last].low.endswith("ed"):
+        return False
     phrase_start = first - 1
     while offer.weight(at(words, phrase_start)):
         phrase_start -= 1
     opener = at(words, phrase_start).low
+    if before.stem in parameter.labels:  # "the package flask", but not "which package manager"
+        return opener in DETERMINERS | PREPOSITIONS | {"", "up"} or (opener in ASKING and phrase_start == first - 2)
+    # After other words of the tool: "which package provides yaml", but not "the release schedule" or "is PyPI down".
     return opener not in (DETERMINERS - {"that"}) | AUXILIARIES and (
         opener not in QUESTION_WORDS or before.low.endswith("s")
     )

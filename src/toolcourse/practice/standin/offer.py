@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from .english import ACTING, ARTICLES, FILLERS, JOINERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS, READING
+from .english import ACTING, ARTICLES, JOINERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS, READING
 from .parameter import EXAMPLES, Parameter, as_dict
 from .words import Word, at, sense, split, split_name, stem
 
@@ -11,7 +11,9 @@ MAX_DESCRIPTION = 4000  # characters; the rest is not read
 # How much a word of the question speaks for a tool. A call needs a total of ENOUGH.
 IN_NAME, ENOUGH, WEAK = 2.0, 1.0, 0.5
 _WARNING = re.compile(r"\b(?:do not|don't|does not|doesn't|never|not for)\b[^.]*", re.IGNORECASE)
-_USAGE = re.compile(r"\b(?:use|call) (?:it|this)(?: tool)? (?:when|for)(?: asked| the user asks| any question)?", re.I)
+_USAGE = re.compile(
+    r"\breturns?\b|\b(?:use|call) (?:it|this)(?: tool)? (?:when|for)(?: asked| the user asks| any question)?", re.I
+)
 _FILLERS_THAT_TELL = NEWEST | ACTING | {"need", "search"}  # a question may do without them, yet they tell tools apart
 _READING, _ACTING = {stem(verb) for verb in READING}, {stem(verb) for verb in ACTING}
 
@@ -28,7 +30,9 @@ class Offer:
             line.replace(self.name, "") for line in re.split(r"(?<=[.!])\s|\n", system_prompt) if self.name in line
         ]
         purpose = _USAGE.sub("", _WARNING.sub("", " ".join([description, *rules])))
-        self.verbs = _action_verbs(self.name_words, split(description))
+        first, lead = at(self.name_words, 0), at(split(description), 0)
+        self.says_it_reads = first.stem in _READING or (lead.stem in _READING | {"return"} and first.low not in ACTING)
+        self.verbs = set() if self.says_it_reads else _action_verbs(self.name_words, split(description))
         self.mentions = _mentions(purpose) - {word.stem for word in self.name_words}
         self.spellings = {word.low for word in [*self.name_words, *split(purpose)]}
 
@@ -56,6 +60,11 @@ class Offer:
         """Whether the word is part of the tool's definition."""
         return bool(self.weight(word)) or any(word.stem in p.labels | p.hints for p in self.parameters)
 
+    def promises(self, parameter: Parameter, user: "Offer") -> bool:
+        """Whether this tool's result may fill another tool's parameter. Nothing is changed on such a guess."""
+        is_named = bool(parameter.labels) and parameter.labels <= set(self.weights)
+        return is_named and user is not self and not (user.acts or self.acts)
+
     def is_ordered_by(self, word: Word) -> bool:
         """Whether the word is the tool's verb in its plain form: "refund", but not "refunded"."""
         is_plain = word.low in ACTING or word.low in self.spellings
@@ -67,16 +76,12 @@ def _says_something(word: Word) -> bool:
 
 
 def _action_verbs(name: list[Word], description: list[Word]) -> set[str]:
-    """The verbs with which a user would order this tool's action. None if it seems only to read."""
-    first, lead = at(name, 0), at(description, 0)
-    if first.stem in _READING or (lead.stem in _READING and first.stem not in _ACTING):
-        return set()
-    starts_with_verb = lead.stem in _ACTING or at(description, 1).low in ARTICLES  # "Archive a ticket"
-    repeats_name = lead.stem == first.stem and at(description, 1).low not in FILLERS and lead.low == first.low + "s"
-    verbs = [lead] if starts_with_verb or repeats_name else []
-    verbs += (
-        [word for word in name if word.low in ACTING][:1] if verbs or first.low in ACTING or not description else []
-    )
+    """The verbs with which a user would order this tool's action. None if it shows no sign of being one."""
+    first, lead, second = at(name, 0), at(description, 0), at(description, 1)
+    # The verb need not be a known one: "Archive a ticket", or "Archives tickets" for archive_ticket.
+    starts_with_verb = lead.stem in _ACTING or second.low in ARTICLES or lead.low == first.low + "s"
+    verbs = [lead] if starts_with_verb and lead.stem != "return" else []
+    verbs += [word for word in name if word.low in ACTING][:1]
     return {sense(verb.stem) for verb in verbs}
 
 

@@ -1,24 +1,42 @@
 """Decide which calls a question asks for. Every clause must be accounted for, or there is no call at all."""
 
-from dataclasses import replace
-from typing import Any
+from contextlib import suppress
+from itertools import permutations
 
 from .arguments import Lost
 from .clauses import clauses, is_background, is_remark, without_courtesy
-from .english import JOINERS, PLURAL, SINGULAR
+from .english import ACTING, JOINERS
+from .follow_up import repeated, with_referent
 from .offer import ENOUGH, Offer
 from .reading import Question, Reading, read
 from .values import literal_spots
-from .words import Word, listed
+from .words import Word, listed, split
 
-MAX_CLAUSES = 12
+MAX_CHARACTERS = 2000
+MAX_WORDS = 100  # punctuation included
+MAX_CUTS = 6  # places at which to try cutting a clause in two
 
 
 def plan(question: Question, earlier: list[Reading]) -> list[Reading]:
     """`earlier` holds the calls of the question before, which "it" or "what about ..." may refer to."""
+    if len(question.text) > MAX_CHARACTERS or len(split(question.text)) > MAX_WORDS:
+        raise Lost(f"I can't read a question of over {MAX_WORDS} words or {MAX_CHARACTERS} characters.")
+    if not question.offers:
+        raise Lost("I have no tool to use here.")
     parts = clauses(question.text, question.offers)
-    if len(parts) > MAX_CLAUSES:
-        raise Lost(f"I can't follow more than {MAX_CLAUSES} clauses at once.")
+    try:
+        return _read_each(parts, question, earlier)
+    except Lost:
+        # "Look up flask. What is its version?" is one request, though neither half would do alone.
+        if len(parts) > 1 and not any(is_remark(part, question.text, question.offers) for part in parts):
+            with suppress(Lost):
+                whole = _choose([word for part in parts for word in part], question, [], same_question=False)
+                if len(whole) == len(whole[0].arguments) == 1 and not whole[0].offer.acts:
+                    return whole
+        raise
+
+
+def _read_each(parts: list[list[Word]], question: Question, earlier: list[Reading]) -> list[Reading]:
     background: list[Word] = []
     readings: list[Reading] = []
     for clause in parts:
@@ -33,12 +51,15 @@ def plan(question: Question, earlier: list[Reading]) -> list[Reading]:
         raise Lost("I can't find a request in this message.")
     for reading in readings:
         _require_nothing_dropped(reading, readings, background)
+    if background and any(word.low in ("too", "also") for word in split(question.text)):
+        raise Lost(f'I can\'t tell whether "{_quoted(background, question)}" asks for something too.')
     return readings
 
 
 def best_guess(question: Question) -> Reading:
     """The call to make when `tool_choice` demands one, however badly it fits."""
-    words = [word for clause in clauses(question.text, question.offers) for word in clause]
+    parts = clauses(question.text[:MAX_CHARACTERS], question.offers)
+    words = [word for clause in parts for word in clause][:MAX_WORDS]
     readings = [read(offer, words, question) if words else Reading(offer) for offer in question.offers]
     return max(readings, key=lambda reading: (reading.score, -len(reading.missing)))
 
@@ -48,35 +69,36 @@ def _read_clause(words: list[Word], question: Question, latest: list[Reading], s
     try:
         return _choose(words, question, latest, same_question)
     except Lost:
-        cuts = [index for index, word in enumerate(words) if word.low in JOINERS - {"or"}][:MAX_CLAUSES]
-        for cut in cuts:
+        cues = [index for index, word in enumerate(words) if any(offer.weight(word) for offer in question.offers)]
+        cuts = [index for index, word in enumerate(words[: max(cues, default=0)]) if word.low in JOINERS - {"or"}]
+        for cut in cuts[:MAX_CUTS]:
             left, right = without_courtesy(words[:cut]), without_courtesy(words[cut + 1 :])
             try:
                 first = _choose(left, question, latest, same_question) if left and right else []
             except Lost:
                 continue
             # In "refund order 7 and order 8 today", the verb covers the second half too.
-            if first and not first[-1].offer.acts and any(offer.weight(w) for offer in question.offers for w in right):
-                return first + _read_clause(right, question, first, True)
+            if first and not first[-1].offer.acts:
+                return first + _read_clause(right, question, first, same_question=True)
         raise
 
 
 def _choose(words: list[Word], question: Question, latest: list[Reading], same_question: bool) -> list[Reading]:
-    if latest and (repeated := _repeated(words, question, latest)):
-        return repeated
+    if latest and (again := repeated(words, question, latest)):
+        return again
     readings = [read(offer, words, question) for offer in question.offers]
-    readings = [
-        _with_referent(reading, words, latest, same_question) for reading in readings if reading.score >= ENOUGH
-    ]
+    readings = [with_referent(reading, words, latest, same_question) for reading in readings if reading.score >= ENOUGH]
     if not readings:
-        language = "" if any(word.common for word in words) else " I read only English."
+        language = "" if all(word.text.isascii() for word in words) else " I read only English."
         raise Lost(f'No tool\'s name or description shares enough words with "{_quoted(words, question)}".{language}')
     whole = sorted((reading for reading in readings if not reading.fault), key=lambda one: -_fit(one, words))
     if not whole:
         if chain := _chain(readings, words, question):
             return chain
         # The reason is that of the likeliest tool, which is not an action if none was ordered.
-        likely = [one for one in readings if not one.offer.acts or one.offer.is_ordered_by(words[0])] or readings
+        likely = [
+            one for one in readings if not one.offer.acts or words[0].low in ACTING | one.offer.spellings
+        ] or readings
         raise Lost(max(likely, key=lambda reading: (reading.score, -len(reading.unplaced))).fault)
     best = whole[0]
     for rival in readings:
@@ -96,60 +118,17 @@ def _fit(reading: Reading, words: list[Word]) -> float:
 
 def _chain(readings: list[Reading], words: list[Word], question: Question) -> list[Reading]:
     """Two tools share the clause, and the first one's description promises the value that the second needs."""
-    for user in (reading.offer for reading in readings if not reading.offer.acts):
-        needed = [parameter for parameter in user.parameters if parameter.required]
-        for provider in (reading.offer for reading in readings if reading.offer is not user and not reading.offer.acts):
-            if len(needed) == 1 and needed[0].labels and needed[0].labels <= set(provider.weights):
-                source = read(provider, words, question, partner=user)
-                if not source.fault and _has_own_word(user, provider, words) and _has_own_word(provider, user, words):
-                    return [source, Reading(user, source=source)]
+    for user, provider in permutations([reading.offer for reading in readings], 2):
+        needed = Reading(user).missing
+        if len(needed) == 1 and provider.promises(needed[0], user):
+            source = read(provider, words, question, partner=user)
+            if not source.fault and _has_own_word(user, provider, words) and _has_own_word(provider, user, words):
+                return [source, Reading(user, source=source)]
     return []
 
 
 def _has_own_word(offer: Offer, other: Offer, words: list[Word]) -> bool:
     return any(offer.weight(word) >= ENOUGH and not other.weight(word) for word in words)
-
-
-def _repeated(words: list[Word], question: Question, latest: list[Reading]) -> list[Reading]:
-    """ "And flask?" and "What about Rome?" repeat the latest request with other values."""
-    before = question.text[: words[0].start].lower().split()
-    if [word.low for word in words[:2]] in (["what", "about"], ["how", "about"]):
-        words = words[2:]
-    elif not (before[-1:] in (["and"], ["now"]) and (len(before) == 1 or before[-2][-1] in ".?!,")):
-        return []
-    roots = [reading for reading in latest if not reading.source]
-    offer = roots[0].offer
-    if not words or offer.acts or any(root.offer is not offer for root in roots):
-        return []
-    if any(other.weight(word) > offer.weight(word) for other in question.offers for word in words):
-        return []
-    new = read(offer, words, question)
-    if new.objection or new.arguments == [{}]:
-        return []
-    kept = [old for root in roots for old in root.arguments]
-    new.arguments = _unique([old | changed for changed in new.arguments for old in kept])
-    users = dict.fromkeys(reading.offer for reading in latest if reading.source)
-    return [] if new.fault else [new, *(Reading(user, source=new) for user in users)]
-
-
-def _with_referent(reading: Reading, words: list[Word], latest: list[Reading], same_question: bool) -> Reading:
-    """Take a missing value from the latest request, where "it" or "them" points there."""
-    lows = {word.low for word in words}
-    goes_on = same_question and latest[-1].offer is reading.offer and not reading.offer.acts
-    if reading.objection or not latest or not (goes_on or lows & (SINGULAR | PLURAL)):
-        return reading
-    for parameter in reading.missing[:1]:
-        values = _unique([old[parameter.name] for one in latest for old in one.arguments if parameter.name in old])
-        if len(values) == 1 or (values and lows & PLURAL):
-            arguments = [{parameter.name: value} | own for value in values for own in reading.arguments]
-            return replace(reading, arguments=arguments)
-        source = latest[-1].source or latest[-1]
-        promised = (
-            parameter.labels and parameter.labels <= set(source.offer.weights) and source.offer is not reading.offer
-        )
-        if not values and promised and len(reading.missing) == 1 and not (reading.offer.acts or source.offer.acts):
-            return replace(reading, source=source)
-    return reading
 
 
 def _require_nothing_dropped(reading: Reading, readings: list[Reading], background: list[Word]) -> None:
@@ -167,7 +146,3 @@ def _require_nothing_dropped(reading: Reading, readings: list[Reading], backgrou
 
 def _quoted(words: list[Word], question: Question) -> str:
     return question.text[min(word.start for word in words) : max(word.end for word in words)][:80]
-
-
-def _unique(values: list[Any]) -> list[Any]:
-    return [value for index, value in enumerate(values) if value not in values[:index]]

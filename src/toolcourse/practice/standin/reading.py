@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .arguments import Lost, Placed, group, place
-from .english import ACTING, ASKING, CONDITIONS, DETERMINERS, FILLERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS, TIMES
+from .english import ASKING, CONDITIONS, FILLERS, QUESTION_FILLERS, TIMES
 from .names import name_spots, text_spot
+from .objections import require_a_look_up, require_an_order, require_fitting_values
 from .offer import ENOUGH, IN_NAME, WEAK, Offer
 from .parameter import Parameter
-from .values import Spot, literal_spots
+from .values import literal_spots
 from .words import Word, at, listed, sense
 
 
@@ -62,13 +63,7 @@ def _read(offer: Offer, words: list[Word], question: Question, partner: Offer | 
 
     filled = {parameter for _, parameter in placed}
     valued = {index for spot, _ in placed for index in spot.places}
-    named = {index for spot, parameter in placed if parameter.look in ("name", "text") for index in spot.places}
-    cues = {sense(word.stem): offer.weight(word) for index, word in enumerate(words) if index not in named}
-    if at(words, len(words) - 2).low in ("a", "an"):
-        cues.pop(sense(words[-1].stem), 0)  # "Is Paris a city?" and "give it a star" ask for no look-up
-    telling = sum({"option": WEAK, "code": WEAK, "sum": ENOUGH}.get(parameter.look, 0) for parameter in filled)
-    compared = [index for index in range(len(words)) if index not in valued and _is_compared(offer, words, index)]
-    reading = Reading(offer, sum(cues.values()) + telling + WEAK * len(compared))
+    reading = Reading(offer, _score(offer, placed, words))
     reading.unplaced = [
         word
         for index, word in enumerate(words)
@@ -77,13 +72,27 @@ def _read(offer: Offer, words: list[Word], question: Question, partner: Offer | 
     ]
     try:
         reading.arguments = group(offer, placed, words)
-        _require_the_right_mood(offer, placed, words, question)
+        if offer.acts:
+            require_an_order(offer, words)
+        else:
+            require_a_look_up(offer, placed, words, question.offers)
         if reading.unplaced:
             raise Lost(f"{offer.name} might help, but I can't place {listed(reading.unplaced)}.")
-        _require_particular_values(offer, placed, words, question)
+        require_fitting_values(offer, placed, words, question.offers)
     except Lost as why:
         reading.objection = str(why)
     return reading
+
+
+def _score(offer: Offer, placed: Placed, words: list[Word]) -> float:
+    names = {index for spot, parameter in placed if parameter.look in ("name", "text") for index in spot.places}
+    cues = {sense(word.stem): offer.weight(word) for index, word in enumerate(words) if index not in names}
+    if at(words, len(words) - 2).low in ("a", "an") and (placed or words[0].low == "what"):
+        cues.pop(sense(words[-1].stem), 0)  # "What is a calendar?" and "Give psf/black a star" ask for no look-up
+    # Some values speak for their tool, as in "Paris in celsius".
+    telling_looks = {"option": ENOUGH if len(placed) > 1 else WEAK, "code": WEAK, "sum": ENOUGH}
+    values = sum(telling_looks.get(parameter.look, 0) for parameter in {parameter for _, parameter in placed})
+    return sum(cues.values()) + values + WEAK * sum(_is_compared(offer, words, index) for index in range(len(words)))
 
 
 def _may_be_a_name(word: Word) -> bool:
@@ -114,12 +123,12 @@ def _is_accounted_for(offer: Offer, filled: set[Parameter], words: list[Word], i
     if word.low in CONDITIONS or (word.low in TIMES and empty):
         return False
     if word.low == "new":
-        return offer.weight(at(words, index + 1)) > 0 or at(words, index + 1).low in NEWEST
+        return offer.weight(at(words, index + 1)) > 0 or before.low == "how"
     # A parameter's words count only if it gets a value. Otherwise an argument would be dropped.
     if any(word.stem in p.labels | p.hints for p in offer.parameters if p not in empty):
         return True
     if offer.weight(word) or (offer.acts and word.low in offer.spellings):
-        return offer.weights.get(word.stem, 0) > 1 or not any(word.stem in parameter.labels for parameter in empty)
+        return offer.weight(word) == IN_NAME or not any(word.stem in parameter.labels for parameter in empty)
     if offer.acts:
         return False
     if _is_compared(offer, words, index):
@@ -131,58 +140,3 @@ def _is_accounted_for(offer: Offer, filled: set[Parameter], words: list[Word], i
 def _is_compared(offer: Offer, words: list[Word], index: int) -> bool:
     """In "Does it run on Python 3.9?", the number is no argument. It is something to compare the result with."""
     return words[index].number is not None and offer.weight(at(words, index - 1)) == WEAK
-
-
-def _require_the_right_mood(offer: Offer, placed: Placed, words: list[Word], question: Question) -> None:
-    """An action must be ordered, and a reading tool must not be taken for one."""
-    verb = at(words, 1) if words[0].low in ("a", "an") else words[0]  # "a refund for order 7"
-    lows = [word.low for word in words]
-    if offer.acts:
-        if not offer.is_ordered_by(verb):
-            raise Lost(f"{offer.name} seems to change something, and this is not a plain request to do that.")
-        if not offer.parameters and not {word.low for word in offer.name_words[1:]} <= set(lows):
-            raise Lost(f"{offer.name} seems to change something, and I am not sure that it is what you ask for.")
-    elif words[0].low in ACTING or any(other.is_ordered_by(words[0]) for other in question.offers):
-        if words[0].low not in offer.spellings or at(words, 1).low in DETERMINERS:
-            raise Lost(f'You ask me to "{words[0].text}" something, and {offer.name} seems only to read.')
-    elif offer.weight(verb) == IN_NAME and verb.low not in offer.spellings and len(words) > 1:
-        if words[1].low in DETERMINERS or any(spot.first == 1 for spot, _ in placed):  # "star the repository"
-            raise Lost(f'You ask me to "{verb.text}" something, and {offer.name} seems only to read.')
-    elif lows[0] == "how" and lows[1:2] in (["to"], ["do"], ["does"], ["can"], ["should"]):
-        raise Lost("You ask how to do something, and I can't explain anything.")
-    elif lows[0] == "what" and lows[1:2] in (["is"], ["are"], ["'s"]) and any(p.look == "name" for _, p in placed):
-        if lows[2] in ("a", "an") or not set(lows[2:]) & (PREPOSITIONS | NEWEST | {"the", "'s", "current"}):
-            raise Lost("You seem to ask what something is, and I can't explain anything.")
-
-
-def _require_particular_values(offer: Offer, placed: Placed, words: list[Word], question: Question) -> None:
-    others = {label for other in question.offers for p in other.parameters if p.look == "name" for label in p.labels}
-    for spot, parameter in placed:
-        if parameter.look == "name":
-            _require_this_kind(offer, parameter, spot, words, others, alone=len(placed) == 1)
-        low, high = parameter.schema.get("minimum"), parameter.schema.get("maximum")
-        value = spot.fits[parameter]
-        if parameter.look in ("number", "integer"):
-            if (isinstance(low, int | float) and value < low) or (isinstance(high, int | float) and value > high):
-                raise Lost(f"{value} is outside the range that {offer.name} allows for `{parameter.name}`.")
-
-
-def _require_this_kind(
-    offer: Offer, parameter: Parameter, spot: Spot, words: list[Word], others: set[str], alone: bool
-) -> None:
-    name = listed(words[spot.first : spot.last + 1])
-    for beside in (at(words, spot.first - 1), at(words, spot.last + 1)):
-        if beside.stem in others - parameter.labels:  # "the package flask" is no module
-            raise Lost(f"The question calls {name} a {beside.text}, not a `{parameter.name}`.")
-    is_bare = not any(offer.weight(word) for word in words if word.low not in NEWEST)
-    if is_bare and parameter.one_word and any(word.low in NEWEST for word in words) and not name.islower():
-        raise Lost(f"Nothing in the question says that {name} is a `{parameter.name}`.")  # "the latest iPhone"
-    for index, word in enumerate(words):  # "which package ..." and "a package for ..." name none
-        is_open = at(words, index - 1).low in ("which", "what", "a", "any")
-        if (
-            alone
-            and is_open
-            and word.stem in parameter.labels
-            and at(words, index + 1).low in ("for", "do", "is", "to")
-        ):
-            raise Lost(f"You ask for a `{parameter.name}`, so {name} is probably not one.")

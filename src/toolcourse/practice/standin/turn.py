@@ -6,6 +6,7 @@ from typing import Any
 from ...history.reading import text_of
 from .arguments import Lost
 from .english import PLURAL, SINGULAR
+from .follow_up import unique
 from .offer import Offer
 from .plan import best_guess, plan
 from .reading import Question, Reading
@@ -15,7 +16,6 @@ from .words import split
 LABEL = "[stand-in]"
 LOST = "I am a few rules, not a language model, and know nothing myself. For a real model, run `toolcourse setup`."
 RECALLED = "From the earlier result:"
-MAX_QUESTION = 2000  # characters
 MAX_SYSTEM_PROMPT = 20_000  # characters; the rest is not read
 MEMORY = 400  # messages
 
@@ -36,26 +36,21 @@ def take_turn(messages: list[dict[str, Any]], functions: list[dict[str, Any]], f
 
     readings, why_lost = [], ""
     try:
-        if len(text) > MAX_QUESTION:
-            raise Lost(f"I can't read a question of over {MAX_QUESTION} characters.")
-        if not offers:
-            raise Lost("I have no tool to use here.")
         readings = plan(Question(text, offers), _as_readings(earlier, offers))
     except Lost as why:
         why_lost = str(why)
     wanted = [call for reading in readings for call in _calls(reading, earlier + done)]
     if forced and offers and not wanted:
-        wanted = _calls(best_guess(Question(text[:MAX_QUESTION], offers)), [])
+        wanted = _calls(best_guess(Question(text, offers)), [])
 
-    recalled = [] if done or forced else _recalled(wanted, earlier, text, offers)
+    recalled = [] if done or forced or not wanted else _recalled(wanted, earlier, text, offers)
     if recalled:
         return Turn("An earlier result answers this.", "\n".join([RECALLED, *(one.report() for one in recalled)]))
     made = [exchange.call for exchange in done]
     calls = [call for call in [*wanted, *_corrections(done, offers)] if call not in made] or (wanted if forced else [])
     if calls:
         names = ", ".join(dict.fromkeys(name for name, _ in calls))
-        unique = [call for index, call in enumerate(calls) if call not in calls[:index]]
-        return Turn(f"The question's words fit {names}, and I have no result for it yet.", calls=unique)
+        return Turn(f"The question's words fit {names}, and I have no result for it yet.", calls=unique(calls))
 
     gaps = [
         f"{reading.source.offer.name} gave no `{reading.missing[0].name}`, so I did not call {reading.offer.name}."
@@ -63,7 +58,7 @@ def take_turn(messages: list[dict[str, Any]], functions: list[dict[str, Any]], f
         if reading.source and not _calls(reading, earlier + done)
     ]
     if not done:
-        return Turn("I can't tell which call would help.", " ".join([*gaps, why_lost, LOST]).replace("  ", " ").strip())
+        return Turn("I can't tell which call would help.", " ".join([*(gaps or [why_lost]), LOST]))
     # A bad call that a later one put right needs no mention.
     worked = {exchange.name for exchange in done if not exchange.error}
     told = [one for one in done if one.call in wanted or not (one.error and one.name in worked)]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .english import ORDINARY, QUESTION_FILLERS, STOPS, SYNONYMS
 
@@ -29,6 +30,7 @@ _WORD = re.compile(
 )
 
 
+@lru_cache(maxsize=10_000)
 def stem(word: str) -> str:
     """What "requires", "required" and "requirements" have in common."""
     clipped = re.sub(r"(?<=\w{3})(e?ments?|enc(y|ies)|ity|ies|ied|ing|ed|es|(?<!s)s|e|y)$", "", word.casefold())
