@@ -43,6 +43,7 @@ RIGHT = {
     "What is in the calendar?": [("list_meetings",)],
     "Has order 1003 been refunded?": [("get_order", 1003)],
     "Please refund an amount of 80 on order 7.": [("refund_order", 7, 80)],
+    "Has order 1003 been delivered?": [("get_order", 1003)],
     "Refund orders 7 and 8": [("refund_order", 7), ("refund_order", 8)],
     "Refund order 7 and tell me about order 8": [("refund_order", 7), ("get_order", 8)],
     "Show order 7 and my orders": [("get_order", 7), ("list_orders",)],
@@ -77,6 +78,7 @@ REASONS = {
     "Should I book Oak on 2027-03-01 at 10:00?": "not a plain request",
     "Book Oak on 2027-03-01": "`time` (HH:MM)",
     "Refund for order 1003?": "not a plain request",
+    "I need order 1003 refunded.": '"refunded"',
     "Return order 1003": '"Return"',
     "Tell me about the city of Paris": "not what get_weather tells",
     "Latest versions of flask, live and rich": '"flask", "rich"',
@@ -120,6 +122,12 @@ def test_a_description_may_name_the_value(description):
     mine["function"] |= {"name": "lookup", "description": description}
     assert calls("What is the latest version of httpx?", [mine]) == [("lookup", "httpx")]
     assert calls("What are the versions of httpx and rich?", [mine]) == [("lookup", "httpx"), ("lookup", "rich")]
+
+
+@pytest.mark.parametrize("description", ["Latest version of a package", "Used to get a package's version."])
+def test_a_description_need_not_start_with_a_verb(description):
+    mine = tool("pypi_tool", description, package={"type": "string"})
+    assert calls("What is the latest version of httpx?", [mine]) == [("pypi_tool", "httpx")]
 
 
 def test_a_vague_description_fails_until_a_rule_or_force_helps():

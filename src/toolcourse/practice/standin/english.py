@@ -38,14 +38,14 @@ FILLERS |= _set(": = ° 's i me we us it them please pls also too just now both 
 QUESTION_FILLERS = FILLERS | ASKING | AUXILIARIES | NEWEST | SINGULAR | PLURAL
 QUESTION_FILLERS |= _set(
     "what whats which whatever whichever how hows you u 'm 're 've 'd am be been being having got gets getting",
-    "gives tells telling shows showing checking finding found fetching search query let know want need like love",
+    "gives tells telling shows showing lists checking finding found fetching search query let know want need like love",
     "wonder wondering curious interested looking going doing say says take takes share confirm verify",
     "use uses using work works run runs install installed installing download pin update",
     "exist exists listed published available reached received earned collected sitting",
     "out all one ones many much more most least newer higher anything everything between outside behind according",
     "today currently current right moment present presently live yet still already recently again",
     "exact exactly actual actually really quick quickly short brief briefly one-line basic stable official total",
-    "info information details data facts report overview entry page name project people users",
+    "info information details data metadata facts report overview entry page name project people users",
     "kind sort part thing situation times",
 )
 

@@ -30,9 +30,8 @@ class Offer:
             line.replace(self.name, "") for line in re.split(r"(?<=[.!])\s|\n", system_prompt) if self.name in line
         ]
         purpose = _USAGE.sub("", _WARNING.sub("", " ".join([description, *rules])))
-        first, lead = at(self.name_words, 0), at(split(description), 0)
-        self.says_it_reads = first.stem in _READING or (lead.stem in _READING | {"return"} and first.low not in ACTING)
-        self.verbs = set() if self.says_it_reads else _action_verbs(self.name_words, split(description))
+        self.verbs = _action_verbs(self.name_words, split(description))
+        self.says_it_reads = _says_it_reads(self.name_words, split(description))
         self.mentions = _mentions(purpose) - {word.stem for word in self.name_words}
         self.spellings = {word.low for word in [*self.name_words, *split(purpose)]}
 
@@ -78,11 +77,20 @@ def _says_something(word: Word) -> bool:
 def _action_verbs(name: list[Word], description: list[Word]) -> set[str]:
     """The verbs with which a user would order this tool's action. None if it shows no sign of being one."""
     first, lead, second = at(name, 0), at(description, 0), at(description, 1)
+    if first.stem in _READING or (lead.stem in _READING | {"return"} and first.low not in ACTING):
+        return set()
     # The verb need not be a known one: "Archive a ticket", or "Archives tickets" for archive_ticket.
     starts_with_verb = lead.stem in _ACTING or second.low in ARTICLES or lead.low == first.low + "s"
     verbs = [lead] if starts_with_verb and lead.stem != "return" else []
-    verbs += [word for word in name if word.low in ACTING][:1]
-    return {sense(verb.stem) for verb in verbs}
+    named = [word for word in name if word.low in ACTING]
+    if verbs and not named and all(word.stem != first.stem for word in description):
+        named = [first]  # empty_cart, described as "Remove everything from the cart"
+    return {sense(verb.stem) for verb in verbs + named[:1]}
+
+
+def _says_it_reads(name: list[Word], description: list[Word]) -> bool:
+    has_the_verb = any(word.stem in _READING | {"return"} for word in [*name, *description[:5]])
+    return has_the_verb or at(description, 0).low in NEWEST | {"current"}
 
 
 def _mentions(purpose: str) -> set[str]:

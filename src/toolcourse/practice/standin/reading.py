@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .arguments import Lost, Placed, group, place
-from .english import ASKING, CONDITIONS, FILLERS, QUESTION_FILLERS, TIMES
+from .english import ASKING, AUXILIARIES, CONDITIONS, FILLERS, QUESTION_FILLERS, QUESTION_WORDS, TIMES
 from .names import name_spots, text_spot
 from .objections import require_a_look_up, require_an_order, require_fitting_values
 from .offer import ENOUGH, IN_NAME, WEAK, Offer
@@ -90,7 +90,7 @@ def _score(offer: Offer, placed: Placed, words: list[Word]) -> float:
     if at(words, len(words) - 2).low in ("a", "an") and (placed or words[0].low == "what"):
         cues.pop(sense(words[-1].stem), 0)  # "What is a calendar?" and "Give psf/black a star" ask for no look-up
     # Some values speak for their tool, as in "Paris in celsius".
-    telling_looks = {"option": ENOUGH if len(placed) > 1 else WEAK, "code": WEAK, "sum": ENOUGH}
+    telling_looks = {"option": ENOUGH if len(placed) > 1 else WEAK, "code": WEAK, "sum": ENOUGH, "url": ENOUGH}
     values = sum(telling_looks.get(parameter.look, 0) for parameter in {parameter for _, parameter in placed})
     return sum(cues.values()) + values + WEAK * sum(_is_compared(offer, words, index) for index in range(len(words)))
 
@@ -133,8 +133,10 @@ def _is_accounted_for(offer: Offer, filled: set[Parameter], words: list[Word], i
         return False
     if _is_compared(offer, words, index):
         return not empty
-    # "Has it been refunded?" asks a reading tool about another tool's work.
-    return word.low.endswith("ed") and not empty and any(sense(word.stem) in other.verbs for other in question.offers)
+    # "Has order 7 been refunded?" and "Which meetings are booked?" ask about a state that the result will show.
+    is_a_state = word.low.endswith("ed") and words[0].low in AUXILIARIES | QUESTION_WORDS and not empty
+    is_an_action = any(sense(word.stem) in other.verbs for other in question.offers)
+    return is_a_state and (is_an_action or any(parameter.is_id for parameter in filled))
 
 
 def _is_compared(offer: Offer, words: list[Word], index: int) -> bool:
