@@ -30,6 +30,8 @@ RIGHT = {
     "Current versions of black, click and mypy, please.": looks_up("black", "click", "mypy"),
     "What are the versions and Python requirements of httpx and requests?": looks_up("httpx", "requests"),
     "Hi! I'm starting a project. Whats the lastest verison of six? Thanks!": looks_up("six"),
+    "Is there a newer release of flask than 2.0?": looks_up("flask"),
+    "Which Python do fastapi and rich need?": looks_up("fastapi", "rich"),
     "Tell me about the package flask": looks_up("flask"),
     "Which package provides bs4?": [("find_package", "bs4")],
     "flask's version and the stars of pallets/flask": [*looks_up("flask"), ("get_github_stars", "pallets/flask")],

@@ -40,13 +40,14 @@ QUESTION_FILLERS |= _set(
     "what whats which whatever whichever how hows you u 'm 're 've 'd am be been being having got gets getting",
     "gives tells telling shows showing lists checking finding found fetching search query let know want need like love",
     "wonder wondering curious interested looking going doing say says take takes share confirm verify",
-    "use uses using work works run runs install installed installing download pin update",
-    "exist exists listed published available reached received earned collected sitting",
-    "out all one ones many much more most least newer higher anything everything between outside behind according",
+    "figure identify determine inform print able possible enough feel feels come comes came refer refers",
+    "use uses used using work works run runs running install installed installing download pin update",
+    "exist exists existing listed published available reached received earned collected gotten sitting stand stands",
+    "out all one ones many much more most least newer higher anything everything between outside outdoors behind according",
     "today currently current right moment present presently live yet still already recently again",
     "exact exactly actual actually really quick quickly short brief briefly one-line basic stable official total",
     "info information details data metadata facts report overview entry page name project people users",
-    "kind sort part thing situation times",
+    "kind sort part thing situation times amount",
 )
 
 # These matter, so a tool must account for them. But they are never taken for a name.
@@ -82,11 +83,12 @@ SYNONYMS = (
     "add create put",
     "delete remove",
     "status where",
+    "time when",
 )
 
 # Courtesy around a request. These are matched against its words in lower case, with one space after each.
 _OPENINGS = (
-    "(hi|hey|hello)( there)?|good (morning|afternoon|evening)|sorry( to bother you)?|thanks|thank you",
+    "(hi|hiya|hey|heya|hello)( there)?|(good )?(morning|afternoon|evening)(?= ,| $)|sorry( to bother you)?|thanks|thank you",
     "ok|okay|so|well|um|hmm|oh|ugh|yo|great|now|then|also|and|but|please|pls|kindly|just|[,:]",
     "btw|by the way|out of curiosity|(one |a )?(quick|more) (question|one|q|check)|question",
     "(can|could|would|will) (you|u)( possibly)?|(do you )?mind|any (idea|chance)|do you happen to know",
@@ -94,7 +96,7 @@ _OPENINGS = (
     "(i|we) ('d like|would like|want|need)( you)?( to)?|(can|could|may) (i|we) (get|have)",
 )
 _CLOSINGS = (
-    "please|pls|plz|(many )?thanks( a lot| in advance| so much)?|thank you|thx|cheers|lol|and|so|also|[,.?!;]",
+    "please|pls|plz|(many )?thanks( a lot| in advance| so much)?|thank you|thx|ty|cheers|lol|and|so|also|[,.?!;]",
     "for me|for us|if you can|by any chance|these days|nowadays|so far|atm|rn",
 )
 OPENING = re.compile(f"({'|'.join(_OPENINGS)}) ")

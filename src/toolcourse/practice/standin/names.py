@@ -19,7 +19,7 @@ from .parameter import Parameter
 from .values import Spot
 from .words import Word, at
 
-_LEADS_TO_A_NAME = (PREPOSITIONS - {"to", "with", "by"}) | {"is", "does", "has", "up", ":", "between", "compare"}
+_LEADS_TO_A_NAME = (PREPOSITIONS - {"to", "with", "by"}) | AUXILIARIES | {"up", ":", "between", "compare"}
 _LEADS_TO_TEXT = {"for", "about", "of", "to", "called", "named", "titled", "saying", "that", ":"}
 
 

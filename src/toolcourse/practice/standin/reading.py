@@ -1,5 +1,6 @@
 """Read one clause as a request for one tool, and account for each of its words."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -120,6 +121,8 @@ def _is_accounted_for(offer: Offer, filled: set[Parameter], words: list[Word], i
         return True
     if word.low in ("if", "whether"):  # "check if", which sets no condition
         return not offer.acts and before.low in ASKING | {"me", "know", "wonder", "wondering", "out", "curious"}
+    if word.low == "than" and _is_compared(offer, words, index + 1):
+        return True
     if word.low in CONDITIONS or (word.low in TIMES and empty):
         return False
     if word.low == "new":
@@ -141,4 +144,6 @@ def _is_accounted_for(offer: Offer, filled: set[Parameter], words: list[Word], i
 
 def _is_compared(offer: Offer, words: list[Word], index: int) -> bool:
     """In "Does it run on Python 3.9?", the number is no argument. It is something to compare the result with."""
-    return words[index].number is not None and offer.weight(at(words, index - 1)) == WEAK
+    word, before = at(words, index), at(words, index - 1)
+    asks_yes_or_no = words[0].low in AUXILIARIES and (offer.weight(before) or before.low == "than")
+    return bool(re.fullmatch(r"\d+(\.\d+)+", word.low) and (asks_yes_or_no or offer.weight(before) == WEAK))
