@@ -1,9 +1,14 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
+from support import ROOT
 
 from toolcourse import tool_call
 from toolcourse.checks.scoring import load_experiment, load_questions, score
+from toolcourse.examples import PYPI_TOOL
 
 EXPECTED = [{"f": {"city": ["Oslo"], "days": [1, ""]}}, {"g": {"where": [{"x": [1.0]}]}}]
 G = ("g", {"where": {"x": 1}})
@@ -41,3 +46,16 @@ def test_a_question_file_as_people_save_it(tmp_path):
     path.write_text('{"question": "a", "expected": []}\n{"question": "b"}')
     with pytest.raises(ValueError, match="Line 2.*expected"):
         load_questions(path)
+
+
+def test_the_benchmark_counts_each_outcome_and_lists_the_wrong_calls(tmp_path):
+    expected = [{"get_pypi_info": {"package": ["rich"]}}]
+    questions = ["Latest version of rich?", "Who wrote rich?", "Latest version of flask?"]
+    rows = [{"category": "mine", "question": one, "tools": [PYPI_TOOL], "expected": expected} for one in questions]
+    path = tmp_path / "questions.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    command = [sys.executable, ROOT / "benchmarks" / "accuracy.py", path, "--wrong"]
+    environment = os.environ | {"TOOLCOURSE_OFFLINE": "1"}
+    printed = subprocess.run(command, capture_output=True, text=True, env=environment, check=True).stdout
+    assert printed.count("1 (33.3%)") == 6
+    assert [question in printed for question in questions] == [False, False, True]

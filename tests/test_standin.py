@@ -80,7 +80,7 @@ REASONS = {
     "Should I book Oak on 2027-03-01 at 10:00?": "not a plain request",
     "Book Oak on 2027-03-01": "`time` (HH:MM)",
     "Refund for order 1003?": "not a plain request",
-    "I need order 1003 refunded.": '"refunded"',
+    "I need order 1003 refunded.": "not a plain request",
     "Return order 1003": '"Return"',
     "Tell me about the city of Paris": "not what get_weather tells",
     "Latest versions of flask, live and rich": '"flask", "rich"',

@@ -53,7 +53,7 @@ def reading_request() -> Iterator[None]:
     """Marks code that only takes a request apart, so that what goes wrong in it is due to the request's shape."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise BadRequest(f"The practice provider can't read this request ({error!r:.200}). Check its shape.") from error
 
 
