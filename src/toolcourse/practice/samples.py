@@ -13,6 +13,8 @@ from .server import Response
 RENAMED = {"kennethreitz/requests": "psf/requests", "tiangolo/fastapi": "fastapi/fastapi", "ambv/black": "psf/black"}
 RATE_LIMITED = {"sample/rate-limited": 403, "sample/too-many-requests": 429}
 BLOCKED = "sample/blocked"  # a 403 that is not the rate limit
+LAST_REQUEST = "tqdm/tqdm"  # it is found, with no requests remaining
+THROTTLED = "sample-throttled"  # as a package's name, it gets a 429
 OUTAGE = "sample-outage"  # as a package or as a repository's name, it gets a 503
 # The second index of the httpxx exercise. On the first, that name gets a 404.
 LOOKALIKE, WITH_LOOKALIKE = "httpxx", "/with-lookalike"
@@ -28,6 +30,8 @@ def catalogue() -> dict[str, Any]:
 
 def respond(path: str) -> Response:
     requested.append(path)
+    if THROTTLED in path:
+        return Response(429, b"<h1>429 Too Many Requests</h1>", {"content-type": "text/html"})
     if OUTAGE in path:
         return Response(503, b"<h1>503 Service Unavailable</h1>", {"content-type": "text/html"})
     if match := re.fullmatch(rf"/pypi({WITH_LOOKALIKE})?/([^/]+)/json/?", path):
@@ -50,7 +54,7 @@ def note_on_missing(tool: str, arguments: dict[str, Any]) -> str | None:
     packages = catalogue()["packages"]
     repositories = {str(facts["repo"]).lower() for facts in packages.values()} | {*RENAMED, *RATE_LIMITED, BLOCKED}
     for parameter, value in arguments.items():
-        if not isinstance(value, str) or OUTAGE in value:
+        if not isinstance(value, str) or OUTAGE in value or THROTTLED in value:
             continue
         about = f"{tool} {parameter}".lower()
         if re.fullmatch(r"[\w-]+/[\w.-]+", value) and re.search("repo|github", about):
@@ -89,6 +93,8 @@ def _repository(name_or_id: str) -> Response:
             RATE_LIMITED[name_or_id], body, limit | {"x-ratelimit-remaining": "0", "x-ratelimit-used": "60"}
         )
     limit |= {"x-ratelimit-remaining": "59", "x-ratelimit-used": "1"}
+    if name_or_id == LAST_REQUEST:
+        limit |= {"x-ratelimit-remaining": "0", "x-ratelimit-used": "60"}
     if name_or_id == BLOCKED:
         return Response(403, {"message": "Repository access blocked"}, limit)
     if name_or_id in RENAMED:

@@ -1,9 +1,10 @@
 import re
+from http import HTTPStatus
 from typing import Any
 
 import httpx
 
-from ...practice.samples import OUTAGE, catalogue
+from ...practice.samples import ONLY_A_SAMPLE, OUTAGE, THROTTLED, catalogue
 from ...practice.script import tool_call
 from ..marking import task
 from .support.loops import ANSWER, QUESTION, converse
@@ -12,7 +13,7 @@ from .support.services import UNKNOWN_PACKAGES, look_up
 from .support.trying import call, error_if_it_returns, error_in, parsed
 
 SAYS_MISSING = r"no such|no package|unknown package|not found|(not|n't) exist|(not|n't) (be )?f(ind|ound)"
-SAYS_OUTAGE = r"unavailable|down|outage|later|again|temporar|reach|mean"
+SAYS_OUTAGE = r"unavailable|down|outage|later|again|temporar|reach|limit|mean"
 
 
 @task("03.not_found", hints=[
@@ -38,16 +39,20 @@ def not_found(work: Any) -> None:
         not says_no_more, "words that say it wasn't found", cause="The name is valid, but not on the index."
     )
 
-    if outage := error_if_it_returns(work, OUTAGE, about="the index answers 503"):
-        said = error_in(outage.value).replace(OUTAGE, "httpxx")
-        is_the_same = re.sub(r"\d", "", said) == re.sub(r"\d", "", missing)
-        words = said.replace("Service Unavailable", "")  # the status's own name is no excuse
-        says_missing = re.search(SAYS_MISSING, words, re.I) and not re.search(SAYS_OUTAGE, words, re.I)
-        outage.require(
-            not is_the_same and not says_missing,
-            "an exception, or an error in other words than a missing package gets",
-            cause="Only a 404 means that there is no such package.",
-        )
+    for name, status in ((OUTAGE, HTTPStatus(503)), (THROTTLED, HTTPStatus(429))):
+        if outage := error_if_it_returns(work, name, about=f"the index answers {status.value}"):
+            said = error_in(outage.value).replace(name, "httpxx")
+            words = said.replace(status.phrase, "")  # the status's own name is no excuse
+            says_missing = re.search(SAYS_MISSING, words, re.I) and not re.search(SAYS_OUTAGE, words, re.I)
+            outage.require(
+                _letters_of(said) != _letters_of(missing) and not says_missing,
+                "an exception, or an error in other words than a missing package gets",
+                cause="Only a 404 means that there is no such package.",
+            )
+
+
+def _letters_of(error: str) -> str:
+    return re.sub(r"[\W\d]", "", error.replace(ONLY_A_SAMPLE, ""))
 
 
 @task("03.error_reaches_model", hints=[

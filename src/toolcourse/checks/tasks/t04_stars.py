@@ -32,6 +32,11 @@ def stars(work: Any) -> None:
         ("encode/httpx", "encode/httpx", "Return `full_name` as repo and `stargazers_count` as stars."),
         ("scikit-learn/scikit-learn", "scikit-learn/scikit-learn", "Use the argument. A name may hold a hyphen."),
         ("python/typing_extensions", "python/typing_extensions", "A name may hold an underscore."),
+        (
+            samples.LAST_REQUEST,
+            samples.LAST_REQUEST,
+            "The hour's last request works, with 0 remaining. Read the status too.",
+        ),
         ("kennethreitz/requests", "psf/requests", "This one was renamed. Follow the redirect, and report `full_name`."),
     ):
         tried = look_up(work, repo, client="github", cause=cause)

@@ -94,7 +94,7 @@ PIECES = [
     ([answer(tool_calls=None)], [answer(tool_calls=None)], "`tool_calls` can be None. Keep that message as it is."),
     ([BOTH, B, A], [BOTH, B, A], "Results may come in any order, and a message keeps all its fields."),
     ([ASK, result("x")], [ASK], "Drop a result that no call is waiting for."),
-    ([BOTH, A, ASK], [BOTH, A, _lost("b"), ASK], 'A missing result goes before the next message, with json.dumps({"error": ...}) as its content.'),
+    ([BOTH, A, ASK], [BOTH, A, _lost("b"), ASK], 'Add a result before the next message, and use json.dumps for its content.'),
     ([BOTH], [BOTH, _lost("a"), _lost("b")], "Calls can still be waiting after the last message."),
     ([asking("a"), A, A], [asking("a"), A], "A call stops waiting once it has a result."),
     ([asking("a"), A, result("a", "13:00")], [asking("a"), A], "A call stops waiting at its first result."),
