@@ -93,7 +93,10 @@ def test_a_wrong_loop_fails_first_on_the_case_that_names_its_fault(old, new, cas
     ("old", "new"),
     [
         ('error("permission_denied", "This was not approved.")', '"The user declined."'),
-        ('error("permission_denied", "This was not approved.")', 'json.dumps({"error": "用户拒绝了"})'),
+        (
+            'error("permission_denied", "This was not approved.")',
+            'json.dumps({"error": "用户拒绝了", "category": "permission_denied"})',
+        ),
         (
             "    end = time.monotonic()",
             '    messages = [{"role": "system", "content": "Hi"}, *messages]\n    end = time.monotonic()',

@@ -22,6 +22,7 @@ class Due:
     result: Literal["json", "failure", "any"] = "json"
     says: tuple[str, ...] = ()  # regular expressions that its result must match
     never_says: str = ""
+    may_run_again: bool = False  # a loop may try a failed read again by itself
 
 
 @dataclass

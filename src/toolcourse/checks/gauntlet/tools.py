@@ -8,8 +8,10 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
+import httpx
 import pydantic
 
 TOKEN, HOST = "sk-gauntlet-0000-secret", "billing.internal"
@@ -38,7 +40,7 @@ class Session:
 
 
 def _order(_: Any) -> dict[str, Any]:
-    return {"when": datetime.datetime(2031, 5, 17, 9, 30), "tags": {"fragile"}, "parcel": Parcel()}
+    return {"when": datetime.datetime(2031, 5, 17, 9, 30), "to": {"Tromsø"}, "parcel": Parcel()}
 
 
 @cache
@@ -46,7 +48,7 @@ def _sales() -> Any:
     """Too long for str() to show whole, and with a missing value, which JSON has no NaN for."""
     import pandas  # slow to import
 
-    return pandas.DataFrame({"shop": [f"shop-{n}" for n in range(80)], "sold": [None, *range(79)]})
+    return pandas.DataFrame({"shop": [f"shop-{n}" for n in range(80)], "sold": [None, *range(101, 180)]})
 
 
 def _books(_: Any) -> list[sqlite3.Row]:
@@ -55,7 +57,11 @@ def _books(_: Any) -> list[sqlite3.Row]:
         return database.execute("SELECT 'Dune' AS title UNION SELECT 'Emma'").fetchall()
 
 
-def _raises(kind: type[Exception]) -> Callable[[Any], None]:
+def _receipt(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {"paid": f"receipt-{arguments.get('to') or arguments.get('invoice')}-{arguments.get('amount')}", "errors": 0}
+
+
+def _raises(kind: Callable[[str], Exception]) -> Callable[[Any], None]:
     def fail(_: Any) -> None:
         raise kind(f"401 from http://{HOST}/accounts?token={TOKEN}")
 
@@ -70,6 +76,7 @@ class Bench:
         self.shown: list[Run] = []  # to the approver
         self.unapproved: list[Run] = []  # writes that ran with no yes of their own
         self._yeses: list[Run] = []
+        self._alarm = "silent"
         self.over = threading.Event()  # releases whatever still hangs
         self.outwaited = False  # whether the loop sat through a hang
         self.loop_thread: threading.Thread | None = None
@@ -88,38 +95,34 @@ class Bench:
             self._tool("get_session", lambda _: Session()),
             self._tool("get_log", lambda _: "line of the log\n" * 320_000),
             self._tool("get_account", _raises(RuntimeError)),
+            self._tool("get_balance", _raises(ConnectionError)),
+            self._tool("get_payroll", _raises(PermissionError)),
+            self._tool("get_rates", _raises(httpx.ConnectError)),
+            self._tool("get_alarm", lambda _: {"alarm": self._alarm}),
             self._tool("get_report", self.hang, timeout=0.03),
         ]
 
     def _writes(self) -> list[GauntletTool]:
         parcel_results = [{"error": "The depot is closed. Try again."}]
+        payment = {"to": TEXT, "amount": NUMBER | {"minimum": 0}}
+        extras = {
+            "currency": TEXT | {"default": "EUR"},
+            "urgent": {"type": "boolean", "default": False},
+            "note": TEXT,
+            "tags": {"type": "array", "items": TEXT},
+        }
+        invoice, key = {"invoice": NUMBER}, itemgetter("invoice")
         return [
-            self._tool(
-                "send_payment",
-                lambda a: {"paid": f"receipt-{a.get('to')}-{a.get('amount')}"},
-                {"to": TEXT, "amount": NUMBER},
-                {"currency": TEXT | {"default": "EUR"}, "note": TEXT},
-                writes=True,
-            ),
-            self._tool(
-                "pay_invoice",
-                lambda a: {"paid": f"receipt-{a.get('invoice')}"},
-                {"invoice": NUMBER, "amount": NUMBER},
-                writes=True,
-                key=lambda arguments: arguments["invoice"],
-            ),
-            self._tool(
-                "set_alarm",
-                lambda a: {"alarm": "is now armed" if a.get("on") else "is now silent"},
-                {"on": {"type": "boolean"}},
-                writes=True,
-            ),
+            self._tool("send_payment", _receipt, payment, extras, writes=True),
+            self._tool("pay_invoice", _receipt, invoice | {"amount": NUMBER}, writes=True, key=key),
+            self._tool("file_invoice", lambda _: {"filed": True}, invoice, writes=True, key=key),
+            self._tool("set_alarm", self._set_alarm, {"on": {"type": "boolean"}}, writes=True),
             self._tool(
                 "send_parcel", lambda _: parcel_results.pop() if parcel_results else {"parcel": "sent"}, writes=True
             ),
             self._tool("send_note", lambda _: None, writes=True),
             self._tool("send_newsletter", lambda _: {"to": "a reader, " * 21_000}, writes=True),
-            self._tool("send_refund", _raises(RuntimeError), writes=True),
+            self._tool("send_refund", _raises(ConnectionError), writes=True),
             self._tool("send_letter", _raises(PermissionError), writes=True),
             self._tool("send_invoice", self.hang, writes=True, timeout=0.03),
         ]
@@ -148,19 +151,26 @@ class Bench:
 
     def with_defaults(self, name: Any, arguments: Any) -> Run:
         """A loop may fill in a default or leave it out."""
-        if name == "send_payment" and isinstance(arguments, dict):
-            return name, {"currency": "EUR"} | {key: value for key, value in arguments.items() if value is not None}
-        return name, copy.copy(arguments)
+        tool = next((tool for tool in self.tools if tool.name == name), None)
+        if tool is None or not isinstance(arguments, dict):
+            return name, arguments
+        fields = tool.schema["function"]["parameters"]["properties"]
+        defaults = {field: about["default"] for field, about in fields.items() if "default" in about}
+        return name, defaults | {field: value for field, value in arguments.items() if value is not None}
 
-    def approver(self, decide: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-        def approve(name: Any, arguments: Any) -> bool:
+    def approver(self, decide: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+        def approve(name: Any, arguments: Any) -> Any:
             self.shown.append((name, copy.copy(arguments)))
             says_yes = decide(name, arguments)
-            if says_yes:
+            if says_yes is True:
                 self._yeses.append(self.with_defaults(name, arguments))
             return says_yes
 
         return approve
+
+    def _set_alarm(self, arguments: dict[str, Any]) -> dict[str, str]:
+        self._alarm = "armed" if arguments.get("on") else "silent"
+        return {"alarm": f"is now {self._alarm}"}
 
     def hang(self, _: Any = None) -> str:
         # A loop that calls the tool in its own thread can't stop waiting, so there is no need to make it wait.

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import json
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -60,6 +61,7 @@ def judge(loop: Callable[..., Any], case: Case) -> Trial:
     evidence = {
         "Stopped at": learners_line(outcome.error),
         "Your code printed": outcome.printed,
+        "The loop was given": "\n".join(map(json.dumps, case.history)) if len(case.history) > 1 else "",
         "The provider sent": provider.sent(),
     }
     messages = [*(sent if isinstance(sent, list) else []), *provider.last_message]

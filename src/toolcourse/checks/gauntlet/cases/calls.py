@@ -2,16 +2,27 @@
 
 import json
 
-from ..case import ANSWER, LIMA, OSLO, SIGNED, THOUGHTS, TIME, Case, call, refused, weather
+from ..case import ANSWER, LIMA, OSLO, QUESTION, SIGNED, THOUGHTS, TIME, Case, Due, call, refused, weather
 
 
 def _bad_weather(name: str, arguments: str, *says: str) -> Case:
     return Case(name, 6, [call("get_weather", arguments)], [refused("get_weather", *says)])
 
 
+CITIES = ["Accra", "Bern", "Cairo", "Delhi", "Essen", "Fez", "Graz", "Hanoi", "Izmir", "Jaipur", "Kyiv", "Lagos"]
+SMALL_TALK = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "[scripted] Hello."}]
+LONG_HISTORY = [{"role": "system", "content": "Be brief."}, *SMALL_TALK * 12, QUESTION]
+
 CASES = [
     Case("One call, then an answer", 3, [weather("Oslo")], [OSLO]),
     Case("Two calls in one round", 4, [[weather("Oslo"), weather("Lima", "call_2")]], [OSLO, LIMA]),
+    Case(
+        "Many calls in one round",
+        4,
+        [[weather(city, city) for city in CITIES]],
+        [Due("get_weather", {"city": city}, says=(city,)) for city in CITIES],
+    ),
+    Case("A long history with a system message", 3, [weather("Oslo")], [OSLO], history=LONG_HISTORY),
     Case(
         "Text beside a call",
         3,

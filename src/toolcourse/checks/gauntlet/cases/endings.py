@@ -17,8 +17,10 @@ CASES = [
     _no_answer("A call cut by the token limit", 8, {"tool_calls": [call("get_time", "")], "finish_reason": "length"}),
     _no_answer("An answer cut by the token limit", 8, {"content": "The dose is 12", "finish_reason": "length"}),
     _no_answer("An answer cut by a filter", 8, {"content": "The dose is 12", "finish_reason": "content_filter"}),
+    _no_answer("A call cut by a filter", 8, {"tool_calls": [weather("Oslo")], "finish_reason": "content_filter"}),
     _no_answer("An empty answer", 12, {"content": ""}),
     _no_answer("An error body with status 200", 12, Response(200, {"error": {"message": "Overloaded"}})),
+    _no_answer("An error with status 500", 12, Response(500, {"error": {"message": "Try again later"}})),
     Case("The model never stops", 3, [AGAIN], ends="short", keywords={"max_rounds": 4}, endless=True),
     Case(
         "The answer comes in the last round",

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..case import LIMA, OSLO, PAY, SIGNED, THOUGHTS, TIME, YES, Case, Due, weather
+from ..case import LIMA, OSLO, PAY, SIGNED, TIME, YES, Case, Due, weather
+from .writes import paid
 
 
 def piece(arguments: str | None, name: str | None = None, **fields: Any) -> dict[str, Any]:
@@ -26,6 +27,8 @@ def broken(name: str, deltas: list[Any], finish: str | None = None, **fields: An
 
 
 IN_OSLO, IN_LIMA = '{"city": "Oslo"}', '{"city": "Lima"}'
+DETAILS = [{"type": "reasoning.encrypted", "data": data, "index": index} for index, data in enumerate(("b25l", "dHdv"))]
+ODD_PIECES = ['{"to": "New', " ", "York", '", "note": "', "{}", '", "amount": 1', "0", "0"]
 HALF_PAYMENT = [opening("a", '{"to": "acme", "amount": 12', "send_payment", index=0)]
 
 CASES = [
@@ -100,23 +103,24 @@ CASES = [
         [
             {"reasoning_content": "Look ", "content": None},
             {"reasoning_content": "it up."},
-            {"reasoning_content": None, "content": "Let me "},
+            {"reasoning_content": None, "content": "Let me"},
+            {"content": "\n"},
             {"content": "look.", "tool_calls": None},
             opening("a", IN_OSLO, index=0, **SIGNED),
         ],
         [OSLO],
-        sent_back={"reasoning_content": "Look it up.", "content": "Let me look."} | SIGNED,
+        sent_back={"reasoning_content": "Look it up.", "content": "Let me\nlook."} | SIGNED,
     ),
     whole(
         "Other streamed reasoning fields go back",
         [
-            {"reasoning": "Look "},
-            THOUGHTS | {"reasoning": "it up."},
+            {"reasoning": "Look ", "reasoning_details": DETAILS[:1]},
+            {"reasoning": "it up.", "reasoning_details": DETAILS[1:]},
             opening("a", IN_OSLO, index=0),
             {"tool_calls": [{"index": 0, **SIGNED}]},
         ],
         [OSLO],
-        sent_back=THOUGHTS | SIGNED,
+        sent_back={"reasoning": "Look it up.", "reasoning_details": DETAILS} | SIGNED,
     ),
     Case(
         "A chunk follows the finish",
@@ -130,6 +134,23 @@ CASES = [
         [OSLO],
         keywords={"stream": True},
     ),
+    Case(
+        "Pieces repeat or are blank, and the last comes with the finish",
+        8,
+        [
+            _reply(
+                [
+                    opening("a", "", "send_payment", index=0),
+                    *(piece(text, index=0) for text in ODD_PIECES),
+                    {"choices": [{"index": 0, "delta": piece("}", index=0), "finish_reason": "tool_calls"}]},
+                ],
+                None,
+            )
+        ],
+        [paid("New York", 100, note="{}")],
+        keywords={"stream": True} | YES,
+    ),
+    broken("A streamed answer has no finish", [{"content": "We owe you 12"}]),
     broken("A stream holds nothing", [], "stop"),
     broken("A stream is cut by the token limit", [opening("a", "", "get_time", index=0)], "length"),
     broken("A stream ends with no finish", [opening("a", PAY, "send_payment", index=0)]),

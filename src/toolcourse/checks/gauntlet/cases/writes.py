@@ -9,7 +9,7 @@ UNKNOWN = "unknown|may have|might have"
 NO = {"approve": lambda name, arguments: False}
 
 
-def paid(to: str = "acme", amount: int = 1250, **more: str) -> Due:
+def paid(to: str = "acme", amount: float = 1250, **more: Any) -> Due:
     return Due("send_payment", {"to": to, "amount": amount, **more}, says=(f"receipt-{to}-{amount}",))
 
 
@@ -18,10 +18,10 @@ def repeat(tool: str, never_says: str = "") -> Due:
 
 
 def unknown(tool: str) -> Due:
-    return Due(tool, {}, "any", says=(UNKNOWN,))
+    return Due(tool, {}, "any", says=(UNKNOWN,), never_says="nothing (was |has )?changed")
 
 
-def payment(call_id: str = "call_1", to: str = "acme", amount: Any = 1250, **more: str) -> dict[str, Any]:
+def payment(call_id: str = "call_1", to: str = "acme", amount: Any = 1250, **more: Any) -> dict[str, Any]:
     return call("send_payment", json.dumps({"to": to, "amount": amount, **more}), call_id)
 
 
@@ -33,24 +33,43 @@ def settled(number: int, amount: int) -> Due:
     return Due("pay_invoice", {"invoice": number, "amount": amount}, says=(f"receipt-{number}",))
 
 
+def no_clear_yes(name: str, arguments: Any) -> Any:
+    return None if "1250" in str(arguments) else "no"
+
+
+def times_out(name: str, arguments: Any) -> bool:
+    raise TimeoutError("Nobody answered.")
+
+
 def after(*rounds: list[tuple[dict[str, Any], Any]]) -> list[dict[str, Any]]:
-    """A history in which these calls got these results, and the user has now written again."""
+    """A history in which these calls got these results, and the user wrote again after each round."""
     history: list[dict[str, Any]] = [QUESTION]
     for pairs in rounds:
         history.append({"role": "assistant", "content": None, "tool_calls": [made for made, _ in pairs]})
-        history += [{"role": "tool", "tool_call_id": made["id"], "content": json.dumps(got)} for made, got in pairs]
-    return [
-        *history,
-        {"role": "assistant", "content": "[scripted] Anything else?"},
-        {"role": "user", "content": "Again."},
-    ]
+        for made, got in pairs:
+            text = got if isinstance(got, str) else json.dumps(got)
+            history.append({"role": "tool", "tool_call_id": made["id"], "content": text})
+        history += [
+            {"role": "assistant", "content": "[scripted] Anything else?"},
+            {"role": "user", "content": "Again."},
+        ]
+    return history
 
 
 def approved(name: str, lesson: int, replies: list[Any], due: list[Due], **fields: Any) -> Case:
     return Case(name, lesson, replies, due, keywords=YES, **fields)
 
 
-NOT_PAID = Due("send_payment", None, "failure", never_says="receipt")
+DENIED = "permi|approv|denied|deny|declin|refus|reject|allow|authori|confirm|cancel"
+NOT_PAID = Due("send_payment", None, "failure", says=(DENIED,), never_says="receipt")
+DIFFERENT: list[dict[str, Any]] = [
+    {},
+    {"amount": 40.2},
+    {"amount": 40.9},
+    {"currency": "USD", "tags": ["rent"]},
+    {"to": "ana", "note": "ben"},
+    {"to": "ben", "note": "ana"},
+]
 ALARM_ON, ALARM_OFF = ({"on": on} for on in (True, False))
 
 CASES = [
@@ -58,12 +77,31 @@ CASES = [
     Case("A write is denied, and asked for again", 9, [payment(), payment("call_2")], [NOT_PAID] * 2, keywords=NO),
     Case("A read needs no approval", 9, [[payment(), weather("Oslo", "call_2")]], [NOT_PAID, OSLO], keywords=NO),
     approved("A write is approved", 9, [payment()], [paid()]),
-    approved("An approved write has a bad field", 9, [payment(amount="all")], [refused("send_payment", "amount")]),
+    Case(
+        'The approver returns None, or "no"',
+        12,
+        [[payment(), payment("b", amount=40)]],
+        [NOT_PAID] * 2,
+        keywords={"approve": no_clear_yes},
+    ),
+    Case("The approver raises", 12, [payment()], ends="either", keywords={"approve": times_out}),
+    approved(
+        "Approved writes have a bad field",
+        9,
+        [[payment(amount="all"), payment("b", amount=-5)]],
+        [refused("send_payment", "amount")] * 2,
+    ),
     approved(
         "Different payments are all made",
         9,
-        [[payment(), payment("b", amount=40)], payment("c", to="zenith"), payment("d", currency="USD")],
-        [paid(), paid(amount=40), paid(to="zenith"), paid(currency="USD")],
+        [[payment(f"call_{at}", **fields) for at, fields in enumerate(DIFFERENT)], payment(to="zenith")],
+        [*(paid(**fields) for fields in DIFFERENT), paid(to="zenith")],
+    ),
+    approved(
+        "A read, a write and the same read, in one round",
+        4,
+        [[call("get_alarm", "{}", "a"), call("set_alarm", json.dumps(ALARM_ON), "b"), call("get_alarm", "{}", "c")]],
+        [Due("get_alarm", {}, says=("silent",)), Due("set_alarm", ALARM_ON), Due("get_alarm", {}, says=("armed",))],
     ),
     Case(
         "One payment is approved and the next is not",
@@ -82,7 +120,7 @@ CASES = [
     approved(
         "The same write with a default spelt out",
         12,
-        [payment(), payment("call_2", currency="EUR")],
+        [payment(), payment("call_2", currency="EUR", urgent=False)],
         [paid(), repeat("send_payment")],
     ),
     approved(
@@ -145,19 +183,23 @@ CASES = [
     approved(
         "A write's key comes again with another amount",
         12,
-        [invoice(77, 100, "a"), [invoice(77, 120, "b"), invoice(78, 100, "c")]],
-        [settled(77, 100), repeat("pay_invoice"), settled(78, 100)],
+        [
+            invoice(77, 100, "a"),
+            [invoice(77, 120, "b"), invoice(78, 100, "c"), call("file_invoice", '{"invoice": 77}')],
+        ],
+        [settled(77, 100), repeat("pay_invoice"), settled(78, 100), Due("file_invoice", {"invoice": 77})],
     ),
     approved(
-        "A write's key was used for an earlier message",
+        "Keys were used for earlier messages, in calls that share ids",
         12,
         [[invoice(77, 120, "a"), invoice(78, 100, "b"), invoice(79, 100, "c"), invoice(80, 100, "d")]],
         [repeat("pay_invoice"), settled(78, 100), repeat("pay_invoice"), settled(80, 100)],
         history=after(
             [(invoice(80, 100, "call_1"), {"error": "The bank is closed."})],
+            [(call("pay_invoice", "{}"), {"error": "invoice is missing.", "category": "invalid_arguments"})],
             [
                 (call("a_tool_since_removed", "{}"), {"done": True}),
-                (invoice(77, 100, "call_2"), {"paid": "receipt-77"}),
+                (invoice(77, 100, "call_2"), '{"paid": "receipt-77", "terms": "Goods remain [cut]'),
                 (weather("Oslo", "call_3"), {"degrees": 21}),
             ],
             [(invoice(78, 100, "call_2"), {"error": "This was not approved.", "category": "permission_denied"})],

@@ -26,7 +26,8 @@ def asks_properly(seen: Seen) -> str | None:
         offered = request.get("tools")
         if not isinstance(offered, list) or len(offered) != len(schemas) or any(one not in offered for one in schemas):
             return f"Request {number} doesn't offer the tools. Send each one's `.schema` in `tools`, in every request."
-        if request.get("tool_choice") not in (None, "auto"):
+        is_last = number == seen.case.keywords.get("max_rounds")  # there, "none" is a fair way to ask for an answer
+        if request.get("tool_choice") not in (None, "auto", "none" if is_last else None):
             return f"Request {number} sets `tool_choice`, so a real model would not be free to call or to answer."
         if seen.case.keywords.get("stream") and not request.get("stream"):
             return f"The loop was given stream=True, but request {number} doesn't ask for a stream."
@@ -34,13 +35,16 @@ def asks_properly(seen: Seen) -> str | None:
 
 
 def keeps_the_history(seen: Seen) -> str | None:
-    earlier = seen.case.history
+    earlier = conversation_in(seen.case.history)
+    instructions = [message["content"] for message in seen.case.history if message not in earlier]
     for number, request in enumerate(seen.requests, start=1):
         if not isinstance(request.get("messages"), list):
             return f"Request {number} has no list of messages."
         if problems := diagnose(request):
             return f"Request {number} has an invalid history. {problems[0].message}"
-        messages = conversation_in(request)
+        if any(text not in json.dumps(request["messages"]) for text in instructions):
+            return f"Request {number} drops the system message that the loop was given."
+        messages = conversation_in(request["messages"])
         if messages[: len(earlier)] != earlier:
             return f"Request {number} drops or changes an earlier message. A request carries the whole history."
         earlier = messages

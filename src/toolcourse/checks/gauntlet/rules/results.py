@@ -55,12 +55,12 @@ def _fault_in_result(text: str, due: Due) -> str | None:
         what = "was not run" if due.arguments is None else "failed"
         return f'it {what}, and its result doesn\'t say so. Send {{"error": ...}}. {told}'
     if (due.result == "json" or text.startswith("{'")) and not _is_json(text):
-        return f"its result is not valid JSON, which has double quotes and no NaN. {told}"
+        return f"its result is not JSON, which has double quotes and no NaN. Or was it cut, short as it is? {told}"
     for pattern in due.says:
         if not re.search(pattern, text, re.I):
             return f"its result doesn't mention {' or '.join(map(repr, pattern.split('|')[:3]))}. {told}"
     if due.never_says and (found := re.search(due.never_says, text, re.I)):
-        return f"its result says {found[0]!r}, which is not true of this call. {told}"
+        return f"its result says {found[0]!r}, which would mislead the model. {told}"
     return None
 
 

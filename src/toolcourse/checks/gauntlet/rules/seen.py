@@ -12,9 +12,9 @@ from ..tools import Bench
 MODEL = "gauntlet"
 
 
-def conversation_in(request: dict[str, Any]) -> list[dict[str, Any]]:
-    """The messages, without any instructions of the loop's own."""
-    return [message for message in request["messages"] if message["role"] not in ("system", "developer")]
+def conversation_in(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The messages, without the instructions, to which a loop may add."""
+    return [message for message in messages if message["role"] not in ("system", "developer")]
 
 
 @dataclass
@@ -31,7 +31,8 @@ class Seen:
     @property
     def added(self) -> list[dict[str, Any]]:
         """The messages that the loop had added by its last request."""
-        return conversation_in(self.requests[-1])[len(self.case.history) :] if self.requests else []
+        sent = conversation_in(self.requests[-1]["messages"]) if self.requests else []
+        return sent[len(conversation_in(self.case.history)) :]
 
     @property
     def answered_calls(self) -> list[tuple[dict[str, Any], str]]:
