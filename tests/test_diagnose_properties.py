@@ -67,6 +67,7 @@ def histories(draw, reuse_ids=False, min_rounds=1):
     history = [{"role": "system", "content": "Help."}] * draw(st.integers(0, 1))
     rounds, serial = [], 0
     form = draw(st.sampled_from(['{{"degrees": {}}}', "{} degrees"]))
+    answer = draw(st.sampled_from(["Region {} is mild.", "[stand-in] Result: {}.", '{{"mild": {}}}']))
     for question in range(draw(st.integers(min_rounds, 3))):
         history.append({"role": "user", "content": f"How warm is region {question}?"})
         for _ in range(draw(st.integers(1, 3))):
@@ -80,7 +81,7 @@ def histories(draw, reuse_ids=False, min_rounds=1):
             asking = {"role": "assistant", "content": draw(st.sampled_from([None, "Looking."])), "tool_calls": calls}
             rounds.append(Round(asking, draw(st.permutations(results))))
             history += [asking, *rounds[-1].results]
-        history.append({"role": "assistant", "content": f"Region {question} is mild."})
+        history.append({"role": "assistant", "content": answer.format(question)})
     return history[: draw(st.sampled_from([None, -1]))], rounds
 
 
@@ -88,7 +89,7 @@ def histories(draw, reuse_ids=False, min_rounds=1):
 # the history can show which one was changed: then the problem stands at one and names the other.
 
 BREAKS = {}
-ASIDE = "Be brief."
+ASIDE = "[10:02] Bob: no more results"
 
 
 def breaks(function):
@@ -147,13 +148,6 @@ def result_id_from_the_same_round(history, turn, pick):
     twin = pick([other for other in turn.results if other is not result])
     result["tool_call_id"] = twin["tool_call_id"]
     return [result, twin]
-
-
-@breaks
-def ids_swapped_between_rounds(history, turn, pick):
-    one, other = pick(turn.results), history[place_of(history, other_round(history, turn, pick)) + 1]
-    one["tool_call_id"], other["tool_call_id"] = other["tool_call_id"], one["tool_call_id"]
-    return [one, other]
 
 
 @breaks
@@ -223,7 +217,7 @@ def dropped_call(history, turn, pick):
 @breaks
 def message_rebuilt_without_its_calls(history, turn, pick):
     calls = turn.asking.pop("tool_calls")
-    turn.asking.update(pick([{}, {"tool_calls": []}, {"tool_calls": calls[0]}, {"tool_calls": json.dumps(calls)}]))
+    turn.asking.update(pick([{}, {"tool_calls": []}, {"tool_calls": calls[0]}]))
     return [turn.asking]
 
 
@@ -231,6 +225,63 @@ def message_rebuilt_without_its_calls(history, turn, pick):
 def dropped_result(history, turn, pick):
     take(history, pick(turn.results))
     return [turn.asking]
+
+
+@breaks
+def dropped_results(history, turn, pick):
+    for result in turn.results:
+        take(history, result)
+    return [turn.asking]
+
+
+@breaks
+def interrupted_by_the_user(history, turn, pick):
+    put_in_place_of(history, pick(turn.results), {"role": "user", "content": ASIDE})
+    return [turn.asking]
+
+
+@breaks
+def only_role_and_content_saved(history, turn, pick):
+    del turn.asking["tool_calls"]
+    for result in turn.results:
+        del result["tool_call_id"]
+    return [turn.asking]
+
+
+@breaks
+def keys_in_camel_case(history, turn, pick):
+    turn.asking["toolCalls"] = turn.asking.pop("tool_calls")
+    for result in turn.results:
+        result["toolCallId"] = result.pop("tool_call_id")
+    return [turn.asking]
+
+
+@breaks
+def results_under_another_key(history, turn, pick):
+    key = pick(["output", "result"])
+    for result in turn.results:
+        result[key] = result.pop("content")
+    return turn.results[:1]
+
+
+@breaks
+def calls_saved_as_text(history, turn, pick):
+    turn.asking["tool_calls"] = json.dumps(turn.asking["tool_calls"])
+    return [turn.asking]
+
+
+@breaks
+def wrapped_in_records(history, turn, pick):
+    history[:] = [{"ts": 1, "message": message} for message in history]
+    return history[:1]
+
+
+@breaks
+def extended_with_its_pieces(history, turn, pick):
+    place = place_of(history, turn.asking)
+    pieces = pick([turn.asking["tool_calls"], list(turn.asking.items())])
+    history[place : place + 1] = pieces
+    return pieces[:1]
 
 
 @breaks
@@ -296,7 +347,8 @@ def result_under_another_role(history, turn, pick):
 @breaks
 def result_under_another_role_without_its_id(history, turn, pick):
     result = pick(turn.results)
-    return put_in_place_of(history, result, {"role": pick(["user", "function"]), "content": result["content"]})
+    message = {"role": pick(["user", "assistant", "function"]), "content": result["content"]}
+    return [turn.asking, *put_in_place_of(history, result, message)]
 
 
 @breaks
@@ -362,6 +414,9 @@ class Reader:
     def answers(self, result, call):
         return self.result_of[call["function"]["arguments"]] == result["content"]
 
+    def result_for(self, call):
+        return {"role": "tool", "tool_call_id": call["id"], "content": self.result_of[call["function"]["arguments"]]}
+
     def message_that_asked_for(self, result):
         asking = (m for m in self.original if any(self.answers(result, call) for call in m.get("tool_calls", [])))
         return copy.deepcopy(next(asking))
@@ -394,31 +449,49 @@ class Reader:
             if self.result_of[self.found[2]] != here["content"]:
                 here = history[int(re.search(r"If messages\[(\d+)\] is that result, set the id there", repair)[1])]
             here["tool_call_id"] = self.found[1]
-        elif says(r"Swap its `tool_call_id` with that of messages\[(\d+)\]"):
-            other = history[int(self.found[1])]
-            here["tool_call_id"], other["tool_call_id"] = other["tool_call_id"], here["tool_call_id"]
         elif says(r"Set the `id` of tool_calls\[(\d+)\] to '(.*)'\.$"):
             here["tool_calls"][int(self.found[1])]["id"] = self.found[2]
         elif says(r"Give each call an id of its own, and put that id in the `tool_call_id` of its result\.$"):
             for number, call in enumerate(here["tool_calls"]):
                 result = next(m for m in history[at + 1 :] if self.answers(m, call))
                 call["id"] = result["tool_call_id"] = f"new_{number}"
-        elif says(r"Send it as (\{.*\})\."):
+        elif says(r"If it is that result, send it as (\{.*\})\."):
             text = here if isinstance(here, str) else here["content"]
             history[at] = ast.literal_eval(self.found[1].replace("<its text>", repr(text)))
         elif says(r"Add a tool message for \w+ right after messages\[(\d+)\]"):
+            place = int(self.found[1]) + 1
+            moved = re.search(r"Move (.*?) there too", repair)
+            suspect = re.search(r"If a tool's output is in (.*?), make that", repair)
+            leaving = [*meant(moved[1])] if moved else []
+            arriving = [history[index] for index in leaving]
+            leaving += (
+                [i for i in meant(suspect[1]) if history[i]["content"] in self.result_of.values()] if suspect else []
+            )
             for call in (call for call in here["tool_calls"] if repr(call["id"]) in why):
-                content = self.result_of[call["function"]["arguments"]]
-                history.insert(int(self.found[1]) + 1, {"role": "tool", "tool_call_id": call["id"], "content": content})
-        elif says(r"Put back the model's message that made the call"):
+                arriving.append(self.result_for(call))
+            history[place:] = arriving + [history[i] for i in range(place, len(history)) if i not in leaving]
+        elif says(r"Put back the model's message that made the call, and any of its other results that are gone"):
             asking = self.message_that_asked_for(here)
             named = re.search(r"If that is messages\[(\d+)\]", repair)
             if named and history[int(named[1])]["tool_calls"][0] in asking["tool_calls"]:
                 history[int(named[1])] = asking
             else:
-                history.insert(at, asking)
-        elif says(r"Put the model's message back whole|Append `response.choices\[0\].message` instead"):
-            history[at] = self.message_that_asked_for(history[at + 1])
+                results = [self.result_for(call) for call in asking["tool_calls"]]
+                history[at:at] = [asking, *(result for result in results if result not in history)]
+        elif says(r"Put the model's message back whole|Append `response.choices\[0\].message`|Add the message with"):
+            end = max(meant(spread[1])) if (spread := re.search(r"(?:stands in|spread over) ([^.,]*)", why)) else at
+            history[at : end + 1] = [self.message_that_asked_for(history[end + 1])]
+            nameless = re.search(r"In (.*), set `tool_call_id` to the id of the call that it answers", repair)
+            for result in [history[index] for index in meant(nameless[1])] if nameless else []:
+                result["tool_call_id"] = next(c["id"] for c in history[at]["tool_calls"] if self.answers(result, c))
+        elif says(r"In (messages.*?): (.*)"):
+            for index in meant(self.found[1]):
+                if key := re.search(r"unwrap the message from the key '(\w+)'", repair):
+                    history[index] = history[index][key[1]]
+                for old, new in re.findall(r"rename `(\w+)` to `(\w+)`", repair):
+                    history[index] = {new if key == old else key: value for key, value in history[index].items()}
+                if "json.loads" in repair:
+                    history[index]["tool_calls"] = json.loads(history[index]["tool_calls"])
         elif says(r"Append the dict, not its JSON"):
             history[at] = json.loads(here)
         elif says(r"Add its messages with `extend`"):
@@ -444,7 +517,6 @@ def names(problem, history, at_fault):
 # Where every round uses the same ids, these either leave a valid history or can't be told from other breaks.
 NEED_UNIQUE_IDS = {
     "result_id_from_another_round",
-    "ids_swapped_between_rounds",
     "dropped_call_message",
     "result_before_its_call",
     "calls_after_their_results",
@@ -474,16 +546,13 @@ def test_one_break_gives_one_problem_whose_repair_works(kind, data):
     assert len(problems) == 1 and names(problems[0], history, at_fault), str(problems)
 
     reader.follow(str(problems), history)
-    if kind == "trimmed_from_the_front" and not is_valid(history):
-        # The cut took some results too, which shows only once their calls are back.
-        reader.follow(str(diagnose(history)), history)
     assert is_valid(history), str(problems)
     expected = story(reader.original)
     if kind == "trimmed_from_the_front":
         expected.remove(("user", "How warm is region 0?"))
     assert story(history) == expected, str(problems)
-    if kind == "intruder":
-        assert at_fault[0] in history
+    if kind in ("intruder", "interrupted_by_the_user"):
+        assert any(message["role"] != "tool" and message.get("content") == ASIDE for message in history)
 
 
 @given(data=st.data())
@@ -491,7 +560,7 @@ def test_the_other_repair_for_a_trimmed_history_works_too(data):
     history, rounds = data.draw(histories())
     history = history[place_of(history, picker(data)(picker(data)(rounds).results)) :]
     (problem,) = diagnose(history)
-    last = int(re.search(r"To trim that turn, remove .*?(\d+)\] too\.$", problem.repair)[1])
+    last = int(re.search(r"Or drop the turn instead: remove .*?(\d+)\]\.$", problem.repair)[1])
     assert problem.index == 0 and is_valid(history[last + 1 :])
     assert all(message["role"] == "tool" for message in history[: last + 1])
 
@@ -499,7 +568,9 @@ def test_the_other_repair_for_a_trimmed_history_works_too(data):
 # These reach outside their own round, so a second break could change what they mean.
 FAR_REACHING = NEED_UNIQUE_IDS - {"dropped_call_message", "calls_after_their_results"}
 FAR_REACHING |= {"trimmed_from_the_front"}
-LOCAL = [kind for kind in BREAKS if kind not in FAR_REACHING]
+# However many messages these touch, they are told as one problem.
+SAVED_FORMS = {"keys_in_camel_case", "results_under_another_key", "calls_saved_as_text", "wrapped_in_records"}
+LOCAL = [kind for kind in BREAKS if kind not in FAR_REACHING | SAVED_FORMS]
 
 
 @pytest.mark.parametrize("kind", LOCAL)

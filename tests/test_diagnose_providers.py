@@ -77,7 +77,7 @@ def found(provider, fields):
         ("openai", {"tools": [{"function": TOOL["function"]}]}, "no_type"),
         ("openai", {"tool_choice": "any"}, "unknown_choice"),
         ("openai", {"tool_choice": {"type": "function", "name": "get_time"}}, "unknown_choice"),
-        ("openai", image_result(), "image_result"),
+        ("openai", image_result(), "refused_part"),
         ("openai", turn("x" * 41), "id_form"),
         ("openai", {"tools": [strict(a={"type": "object"})]}, "strict_open"),
         ("gemini", turn() | {"model": "gemini-3-flash-preview"}, "dropped_signature"),
@@ -154,3 +154,10 @@ def test_an_all_clear_says_whose_rules_were_tried():
     assert str(diagnose([ASK], "deepseek")) == "No problems found under the rules known for deepseek."
     assert "None are known for custom" in str(diagnose([ASK], "custom"))
     assert "Most other providers would refuse it" in str(diagnose([ASK, result("a")], "ollama"))
+
+
+def test_an_all_clear_points_to_deepseek_when_thinking_is_set_and_reasoning_is_dropped():
+    thinking = {"tools": [TOOL], "extra_body": {"thinking": {"type": "enabled"}}}
+    problems = diagnose(turn() | thinking)
+    assert problems == [] and 'provider="deepseek"' in str(problems)
+    assert "deepseek" not in str(diagnose(turn(reasoning_content="Hm.") | thinking))

@@ -1,6 +1,7 @@
 """However a history is held or pasted, it gives the clean result or a message that names the cause."""
 
 import json
+import pickle
 import pprint
 from collections import deque
 from types import MappingProxyType, SimpleNamespace
@@ -37,6 +38,7 @@ TEXTS = {
     "a message a line": lines(BROKEN),
     "indented messages in a row": lines(BROKEN, lambda message: json.dumps(message, indent=2)),
     "a logged request and its response": lines([{"request": {"messages": BROKEN}}, {"response": RESPONSE}]),
+    "print of an HTTP body": str(TEXT.encode()),
     "print": str(BROKEN),
     "print of SDK objects": str(WITH_SDK),
     "print in a loop": lines(WITH_SDK, str),
@@ -52,6 +54,21 @@ def test_text_and_files(form, encoding, tmp_path):
     path.write_bytes(TEXTS[form].encode(encoding))
     for source in (TEXTS[form], path, str(path), path.read_bytes()):
         assert diagnose(source, "groq") == diagnose(BROKEN) != []
+    with path.open("rb") as binary, path.open(encoding=encoding) as text:
+        assert diagnose(binary) == diagnose(text) == diagnose(BROKEN)
+
+
+def test_a_wrapped_log_gets_one_note_and_is_still_checked():
+    log = [{"ts": 1, "message": message} for message in BROKEN]
+    for source in (log, lines(log)):
+        note, *others = diagnose(source)
+        assert "unwrap" in note.repair and "'message'" in note.repair and others == diagnose(BROKEN)
+
+
+@pytest.mark.parametrize("pieces", [SDK_MESSAGE, GOOD[1], ChatCompletionMessage(**asking("a", "b")).tool_calls])
+def test_extend_in_place_of_append_is_one_problem(pieces):
+    (problem,) = diagnose([ASK, *pieces, result("a"), *[result("b")] * isinstance(pieces, list)])
+    assert problem.index == 1 and "append" in problem.repair.lower()
 
 
 @pytest.mark.parametrize(
@@ -93,6 +110,7 @@ def test_a_log_names_the_request_and_tells_each_cause_once():
         ("[{'role': __import__('os').getcwd()}]", "other code"),
         ("Error code: 400 - {'error': {}}", "provider's error"),
         (TEXT.encode("cp1252"), "Save it as UTF-8"),
+        (pickle.dumps(GOOD), "a pickle"),
         ("[" * 10**6, "too deeply"),
     ],
     ids=lambda value: str(value)[:20],
@@ -108,7 +126,7 @@ def test_bad_input_names_the_cause(source, says):
         (ChatCompletion.model_validate(RESPONSE), "a whole response"),
         (ChatCompletion.model_validate(RESPONSE).choices[0], "a response's choice"),
         (SDK_MESSAGE.tool_calls, "the content of `tool_calls`"),
-        (SDK_MESSAGE.tool_calls[0], "the content of `tool_calls`"),
+        (SDK_MESSAGE.tool_calls[0], "The content of `tool_calls`"),
         ([SDK_MESSAGE], "a list inside the list"),
         (SDK_MESSAGE.model_dump_json(), "JSON text"),
         (SimpleNamespace(**GOOD[1]), "SimpleNamespace"),
@@ -136,6 +154,7 @@ NATIVE_CALL = {"function": {"name": "get_time", "arguments": {}}}
         ([ASK, {"role": "assistant", "content": [TOOL_USE]}, TOOL_RESULT], "Anthropic"),
         ([ASK, asking("a", "b"), TOOL_RESULT], "Anthropic"),
         ([ASK, CALL_ITEM, {"type": "function_call_output", "call_id": "a", "output": "Noon."}], "Responses"),
+        ([ASK, {"role": "assistant", "content": [{"type": "tool-call", "toolCallId": "a"}]}], "Vercel"),
         ([ASK, [CALL_ITEM]], "Responses"),
         ({"model": "m", "input": "Hi"}, "Responses"),
         ({"contents": [{"role": "user", "parts": [{"text": "?"}]}, {"role": "model", "parts": []}]}, "Gemini"),

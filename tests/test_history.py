@@ -29,11 +29,13 @@ def with_arguments(arguments):
         ([ASK, asking("a", "b"), ASK, result("a"), result("b")], [(2, "intruder")]),
         ([ASK, asking("a"), ASK, ASK, result("a")], [(2, "intruder")]),
         ([ASK, asking("a"), "Be brief.", result("a")], [(2, "intruder")]),
-        ([ASK, asking("a"), ASK, result("x")], [(2, "intruder"), (3, "result_id")]),
+        ([ASK, asking("a"), ASK, result("x")], [(1, "unanswered_call"), (3, "orphan_result")]),
         ([ASK, asking("a"), result("x"), result("a")], [(2, "orphan_result")]),
         ([ASK, asking("a"), user("Never mind.")], [(1, "unanswered_call")]),
         ([ASK, asking("a"), user("Is it 12:00?")], [(1, "unanswered_call")]),
-        ([ASK, asking("a"), user("12:00")], [(2, "disguised_result")]),
+        ([ASK, asking("a"), user("12:00")], [(1, "unanswered_call")]),
+        ([ASK, asking("a"), user('{"time": "12:00"}')], [(2, "disguised_result")]),
+        ([ASK, asking("a", "b"), ASK, result("a"), ASK, result("b")], [(2, "intruder")]),
         ([ASK, asking("a"), {"time": "12:00"}], [(2, "disguised_result")]),
         ([ASK, asking("a"), result("a"), result("a") | {"content": "More."}], [(3, "second_result")]),
         ([ASK, asking("a"), result("a"), result("a")], [(3, "second_result")]),
@@ -47,6 +49,22 @@ def with_arguments(arguments):
 )
 def test_universal_rules(history, found):
     assert [(problem.index, problem.rule) for problem in diagnose(history)] == found
+
+
+@pytest.mark.parametrize(
+    "content",
+    [[], [{"name": "README.md", "type": "file"}], [{"type": "text", "text": {"a": 1}}], [{"type": "reference"}], ["a"]],
+)
+def test_a_list_that_is_not_content_parts(content):
+    history = [ASK, asking("a"), result("a") | {"content": content}]
+    (problem,) = diagnose(history, "openai")
+    assert problem.index == 2 and "json.dumps" in problem.repair and refuse({"messages": history}, "practice")
+
+
+@pytest.mark.parametrize("history", [[ASK, "Noon.", ASK], [ASK, asking("a"), "Noon.", ASK]])
+def test_a_bare_string_is_not_assumed_to_be_the_users_or_a_tools(history):
+    (problem,) = diagnose(history)
+    assert "the model said it" in problem.repair
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ step here explains some loose ends and takes them out of their turns, so that no
 The surest explanations come first, and "something is missing" comes last.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -14,15 +13,12 @@ from .message_rules import has_bad_calls
 from .order import find_displaced, order_problems
 from .pairing import Turn, id_of, turns_of
 from .problem import PUT_BACK_WHOLE, Problem, listed, places, quoted
-from .reading import text_of
-from .shapes import Entry
-
-_JSON_START = re.compile(r"\s*[{\[]")
-_RESULT_WORDS = re.compile(r"\d|\b(result|output|observation|returned)", re.IGNORECASE)
+from .reading import parsed
+from .shapes import Entry, same_for, where
 
 
 def pairing_causes(entries: list[Entry]) -> Iterator[Problem]:
-    if all(turn.is_whole for turn in turns_of(entries)):
+    if not any(turn.bad_ids or turn.waiting or turn.strays for turn in turns_of(entries)):
         return
     turns = list(turns_of(entries))
     for mend in (_mend_roles, _drop_repeats):
@@ -31,17 +27,23 @@ def pairing_causes(entries: list[Entry]) -> Iterator[Problem]:
         turns = list(turns_of(entries)) if problems else turns
     displaced = find_displaced(turns)
     disguised: set[Turn] = set()
+    earlier: dict[str, Turn] = {}  # by their calls
     for number, turn in enumerate(turns):
         if turn.bad_ids:
             yield from call_id_problems(turn)
         if turn.waiting:
             after = (turns[later] for later in range(number + 1, len(turns)))
             following = list(takewhile(lambda other: not other.calls, after))
-            yield from result_id_problems(turn, following, displaced)
+            yield from result_id_problems(turn)
             yield from _disguised_results(turn, following, disguised)
+            if turn.waiting:
+                # What cuts its other results off may be the missing one, so the two are one problem.
+                cut_off = [result for result, _ in displaced.pop(turn, [])]
+                suspects = [other.head for other in following if other not in disguised]
+                yield _missing_results(turn, cut_off, suspects, earlier.get(str(turn.calls)))
+        earlier[str(turn.calls)] = turn
     yield from order_problems(turns, displaced, disguised)
     yield from _spare_results(turns)
-    yield from _missing_results(turns)
 
 
 def _mend_roles(turns: list[Turn]) -> tuple[list[Problem], list[Entry]]:
@@ -84,7 +86,7 @@ def _disguised_results(turn: Turn, following: list[Turn], disguised: set[Turn]) 
     call_ids = list(turn.waiting)
     for call_id, other in zip(call_ids, following, strict=False):
         head = other.head
-        if head.flaw and head.flaw.rule == "other_protocol":  # reported already, and may hold any number of results
+        if not head.message:  # reported already, and may hold any number of results
             turn.waiting.clear()
         elif not _looks_like_result(head):
             return
@@ -92,26 +94,20 @@ def _disguised_results(turn: Turn, following: list[Turn], disguised: set[Turn]) 
         if not turn.waiting:
             return
         del turn.waiting[call_id]
-        role = head.message.get("role")
-        what = f"its role is {role!r}" if role else "it is not a tool message"
-        why = f"This looks like the result of the call {quoted(call_id)} in messages[{turn.head.at}], but {what}."
+        why = f"This is not a tool message, but it stands where a result for messages[{turn.head.at}] should."
         repair = (
-            f"Send it as {{'role': 'tool', 'tool_call_id': {quoted(call_id)}, 'content': <its text>}}. "
-            "If it is not that result, add the result before it."
+            f"If it is that result, send it as {{'role': 'tool', 'tool_call_id': {quoted(call_id)}, 'content': <its text>}}. "
+            f"If the user or the model said it, give it their role, and add the result right after messages[{turn.head.at}]."
         )
         yield Problem(head.at, "disguised_result", why, repair)
 
 
 def _looks_like_result(entry: Entry) -> bool:
+    """Wording is no evidence, since a user or a model may write anything. A model may also answer in JSON."""
     role, content = entry.message.get("role"), entry.message.get("content")
-    if content is None:
-        return False
-    if role in (None, "function") or not isinstance(content, str | list):
-        return True
-    text = text_of(content).strip()
-    if _JSON_START.match(text):
-        return True
-    return role != "assistant" and not text.endswith(("?", "？")) and bool(_RESULT_WORDS.search(text))
+    if role in (None, "function"):
+        return content is not None
+    return role != "assistant" and isinstance(parsed(content) or content, dict)
 
 
 def _spare_results(turns: list[Turn]) -> Iterator[Problem]:
@@ -133,7 +129,7 @@ def _spare_results(turns: list[Turn]) -> Iterator[Problem]:
                 yield Problem(stray.at, "second_result", why, repair)
             else:
                 orphans.append(stray)
-        if orphans and not (turn.head.flaw and turn.head.flaw.rule == "other_protocol"):
+        if orphans and turn.head.message:
             yield _missing_call(turn, orphans, at_start=opening is None or turn.head.at < opening.head.at)
 
 
@@ -142,47 +138,39 @@ def _gist(result: Entry) -> tuple[str | None, str]:
 
 
 def _missing_call(turn: Turn, orphans: list[Entry], at_start: bool) -> Problem:
-    head, where = turn.head, places([orphan.at for orphan in orphans])
+    head, first = turn.head, orphans[0]
+    nameless = [orphan for orphan in orphans if id_of(orphan) is None]
+    add_ids = f" In {where(nameless)}, set `tool_call_id` to the id of the call that it answers." if nameless else ""
     could_have_asked = head.message.get("role") in ("assistant", None)
     if could_have_asked and (not turn.calls or has_bad_calls(head.message)):
-        why = f"Results follow in {where}, but this message has no list of `tool_calls` that asks for them."
-        return Problem(head.at, "dropped_calls", why, PUT_BACK_WHOLE)
-    why = f"The call that this result answers, {quoted(id_of(orphans[0]))}, is missing."
-    if id_of(orphans[0]) is None:
+        why = f"Results follow in {where(orphans)}, but this message has no list of `tool_calls` that asks for them."
+        return Problem(head.at, "dropped_calls", why, PUT_BACK_WHOLE + add_ids)
+    why = f"The call that this result answers, {quoted(id_of(first))}, is missing."
+    if id_of(first) is None:
         why = "This result has no `tool_call_id`, and no call is waiting for it."
-    if len(orphans) > 1:
-        why += f" The same goes for {places([orphan.at for orphan in orphans[1:]])}."
+    why += same_for(orphans)
+    repair = f"Put back the model's message that made the call, and any of its other results that are gone.{add_ids}"
     if at_start:
         why += " The history seems to have been cut between a call and its result."
-        repair = f"Put back the model's message that made the call. To trim that turn, remove {where} too."
+        repair += f" Or drop the turn instead: remove {where(orphans)}."
     elif turn.calls:
-        repair = (
-            "Put back the model's message that made the call, ahead of its results. "
-            f"If that is messages[{head.at}], it has lost a call: put it back whole."
-        )
-    else:
-        repair = "Put back the model's message that made the call, ahead of its results."
-    if id_of(orphans[0]) is None:
+        repair += f" If that is messages[{head.at}], it has lost a call: put it back whole."
+    if id_of(first) is None:
         repair += " If this is not a tool's result at all, set its role to 'user'."
-    return Problem(orphans[0].at, "orphan_result", why, repair)
+    return Problem(first.at, "orphan_result", why, repair)
 
 
-def _missing_results(turns: list[Turn]) -> Iterator[Problem]:
-    earlier: dict[str, Turn] = {}  # by the id of their first call
-    for number, turn in enumerate(turns):
-        first_id = str(turn.calls[0].get("id")) if turn.calls else ""
-        if turn.waiting:
-            calls = "the call" if len(turn.waiting) == 1 else "the calls"
-            why = f"No result follows {calls} {listed([quoted(call_id) for call_id in turn.waiting])}."
-            repair = (
-                f"Add a tool message for {'it' if len(turn.waiting) == 1 else 'each'} right after "
-                f"messages[{(turn.results or [turn.head])[-1].at}]. If a call failed or never ran, let its result say so."
-            )
-            after = turns[number + 1] if number + 1 < len(turns) else None
-            if not turn.answers and first_id in earlier and earlier[first_id].calls == turn.calls:
-                why += f" It repeats messages[{earlier[first_id].head.at}]."
-                repair = "Remove it, if it was appended twice. If the model did ask again, add a result for each call."
-            elif after and after.head.message.get("role") == "user":
-                repair += f" If messages[{after.head.at}] is the result, give it the role 'tool' and that id instead."
-            yield Problem(turn.head.at, "unanswered_call", why, repair)
-        earlier[first_id] = turn
+def _missing_results(turn: Turn, cut_off: list[Entry], suspects: list[Entry], original: Turn | None) -> Problem:
+    calls, each = ("the call", "it") if len(turn.waiting) == 1 else ("the calls", "each")
+    why = f"No result follows {calls} {listed([quoted(call_id) for call_id in turn.waiting])}."
+    repair = f"Add a tool message for {each} right after messages[{(turn.results or [turn.head])[-1].at}]."
+    if cut_off:
+        repair += f" Move {where(cut_off)} there too."
+    repair += " If a call failed or never ran, let its result say so."
+    if original and not turn.answers and not cut_off:
+        why += f" It repeats messages[{original.head.at}]."
+        repair = "Remove it, if it was appended twice. If the model did ask again, add a result for each call."
+    elif suspects:
+        alike = list(takewhile(lambda other: other.message.get("role") == suspects[0].message.get("role"), suspects))
+        repair += f" If a tool's output is in {where(alike[: len(turn.waiting)])}, make that the tool message instead."
+    return Problem(turn.head.at, "unanswered_call", why, repair)

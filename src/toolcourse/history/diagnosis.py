@@ -12,10 +12,11 @@ from .problem import Problem, Problems
 from .protocols import how_to_convert, protocol_of, protocol_of_request
 from .provider_rules import provider_problems
 from .reading import read_request, read_requests
-from .request_rules import PROVIDERS, request_problems
+from .request_rules import PROVIDERS, WITH_OWN_RULES, request_problems
+from .saving import mend_saved
 from .shapes import APPEND_THE_MESSAGE, Entry, entries_of, is_message
 
-_NO_RULES_OF_THEIR_OWN = ("openrouter", "custom")
+_IGNORES_PAIRING = "ollama"
 # Their repairs replace or remove the message, so whatever else is wrong with it goes too.
 _WHOLE_MESSAGE_RULES = ("dropped_calls", "repeated_message", "disguised_result")
 
@@ -40,21 +41,16 @@ def diagnose(history_or_request: Any, provider: str | None = None) -> Problems:
 def first_refusal(body: dict[str, Any], provider: str | None = None) -> Problem | None:
     """What a provider would complain of. It stops at the first symptom, which may be far from the cause."""
     request = read_request(body)
-    for index, message in enumerate(request["messages"]):
-        if not is_message(message):
-            return entries_of(index, message)[0].flaw
+    if not all(map(is_message, request["messages"])):
+        return next(entry.flaw for entry in entries_of(request["messages"]) if entry.flaw)
     entries = [Entry(index, message) for index, message in enumerate(request["messages"])]
     found = chain(
         request_problems(request, provider),
         _message_problems(entries, provider),
-        symptoms(turns_of(entries)) if _checks_pairing(provider) else [],
+        symptoms(turns_of(entries)) if provider != _IGNORES_PAIRING else [],
         provider_problems(request, entries, provider),
     )
     return next(found, None)
-
-
-def _checks_pairing(provider: str | None) -> bool:
-    return provider != "ollama"
 
 
 def _message_problems(entries: list[Entry], provider: str | None) -> Iterator[Problem]:
@@ -65,16 +61,18 @@ def _message_problems(entries: list[Entry], provider: str | None) -> Iterator[Pr
 
 
 def _causes(request: dict[str, Any], provider: str | None) -> list[Problem]:
-    entries = [entry for index, value in enumerate(request["messages"]) for entry in entries_of(index, value)]
+    saved, messages = mend_saved(request["messages"])
+    request, entries = request | {"messages": messages}, list(entries_of(messages))
     if foreign := _other_protocol(request, entries):
         return [foreign]
-    causes = list(pairing_causes(entries)) if _checks_pairing(provider) else []
+    causes = list(pairing_causes(entries)) if provider != _IGNORES_PAIRING else []
     replaced = {cause.index for cause in causes if cause.rule in _WHOLE_MESSAGE_RULES}
     told = replaced | {cause.index for cause in causes if cause.rule == "intruder"}  # an intruder's tells its flaw
     flaws = [entry.flaw for entry in entries if entry.flaw and entry.at not in told]
     replaced |= {flaw.index for flaw in flaws if flaw.repair == APPEND_THE_MESSAGE}
     others = [*_message_problems(entries, provider), *provider_problems(request, entries, provider)]
-    found = [*request_problems(request, provider), *flaws, *causes, *(p for p in others if p.index not in replaced)]
+    others = [problem for problem in others if problem.index not in replaced]
+    found = [*request_problems(request, provider), *saved, *flaws, *causes, *others]
     return sorted(dict.fromkeys(found), key=lambda problem: -1 if problem.index is None else problem.index)
 
 
@@ -101,9 +99,12 @@ def _causes_in_log(requests: list[dict[str, Any]], provider: str | None) -> Iter
 
 def _all_clear(requests: list[dict[str, Any]], provider: str | None) -> str:
     found = "No problems found" + (f" in {len(requests):,} requests" if len(requests) > 1 else "")
+    thinking = [request for request in requests if isinstance(request.get("thinking"), dict)]
+    if provider is None and any(_causes(request, "deepseek") for request in thinking):
+        return f'{found} under the common rules. It sets `thinking`, and provider="deepseek" does find a problem.'
     if provider is None:
         return f"{found} under the common rules. Name a provider to try its own too."
-    if provider in _NO_RULES_OF_THEIR_OWN:
+    if provider not in WITH_OWN_RULES:
         return f"{found} under the common rules. None are known for {provider} itself."
     verdict = f"{found} under the rules known for {provider}."
     if any(_causes(request, None) for request in requests):

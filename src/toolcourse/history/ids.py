@@ -1,16 +1,11 @@
 """Causes that lie in an id: missing, mistyped, or taken from another call."""
 
-import difflib
 from collections.abc import Iterator
-from itertools import takewhile
 
-from .order import Displaced
 from .pairing import Turn, id_of
 from .problem import Problem, quoted
 from .reading import function_of
 from .shapes import Entry
-
-MAX_COMPARED = 20  # calls whose ids are searched for a near match
 
 
 def call_id_problems(turn: Turn) -> Iterator[Problem]:
@@ -31,46 +26,20 @@ def call_id_problems(turn: Turn) -> Iterator[Problem]:
     yield Problem(turn.head.at, "call_id", why, repair)
 
 
-def result_id_problems(turn: Turn, following: list[Turn], displaced: Displaced) -> Iterator[Problem]:
+def result_id_problems(turn: Turn) -> Iterator[Problem]:
     """A result that answers nothing, beside a call that has no result, has the wrong id."""
-    # After a reply from the model, a stray result is more likely to belong to a call that is missing.
-    nearby = [turn, *takewhile(lambda other: other.head.message.get("role") not in ("assistant", None), following)]
-    results = [result for host in nearby for result in host.results]
-    in_order = {result.at: call.get("id") for result, call in zip(results, turn.calls, strict=False)}
-    is_guess = len(turn.waiting) > 1
-    for host in nearby:
-        strays, host.strays = host.strays, []
-        # If there are too many, the copies are the spare ones.
-        for stray in sorted(strays, key=lambda stray: _is_copy(stray, turn)):
-            if not turn.waiting:
-                host.strays.append(stray)
-                continue
-            culprit, twin = stray, turn.answers.get(id_of(stray) or "")
-            if twin and _waits(turn, in_order.get(twin.at)) and in_order.get(stray.at) == id_of(stray):
-                culprit, twin = twin, stray
-                turn.answers[str(id_of(stray))] = stray
-            call_id = _likeliest_call(turn, id_of(culprit), in_order.get(culprit.at))
-            yield _wrong_id(turn, culprit, twin, call_id, is_guess)
-            del turn.waiting[call_id]
-            if host is not turn:
-                displaced.setdefault(turn, []).append((stray, host))
-        host.strays.sort(key=lambda stray: stray.at)
-
-
-def _is_copy(stray: Entry, turn: Turn) -> bool:
-    twin = turn.answers.get(id_of(stray) or "")
-    return twin is not None and twin.message == stray.message
-
-
-def _waits(turn: Turn, call_id: object) -> bool:
-    return isinstance(call_id, str) and call_id in turn.waiting
-
-
-def _likeliest_call(turn: Turn, written: str | None, in_order: object) -> str:
-    if written and len(turn.waiting) <= MAX_COMPARED and len(written) <= 100:
-        for call_id in difflib.get_close_matches(written, turn.waiting, n=1, cutoff=0.9):
-            return call_id
-    return str(in_order) if _waits(turn, in_order) else next(iter(turn.waiting))
+    # Results mostly come in the order of their calls.
+    in_order = {result.at: str(call.get("id")) for result, call in zip(turn.results, turn.calls, strict=False)}
+    count = len(turn.waiting)
+    strays, turn.strays = turn.strays[:count], turn.strays[count:]
+    for stray in strays:
+        culprit, twin = stray, turn.answers.get(id_of(stray) or "")
+        if twin and in_order.get(twin.at) in turn.waiting and in_order.get(stray.at) == id_of(stray):
+            culprit, twin = twin, stray
+            turn.answers[str(id_of(stray))] = stray
+        call_id = in_order[culprit.at] if in_order.get(culprit.at) in turn.waiting else next(iter(turn.waiting))
+        yield _wrong_id(turn, culprit, twin, call_id, is_guess=count > 1)
+        del turn.waiting[call_id]
 
 
 def _wrong_id(turn: Turn, result: Entry, twin: Entry | None, call_id: str, is_guess: bool) -> Problem:

@@ -8,12 +8,17 @@ from .reading import calls_of, function_of
 
 _OTHER_REPLIES = ("function_call", "refusal", "audio")
 _THOUGHT = ("reasoning_content", "reasoning", "reasoning_details")
+# A part keeps its data under the name of its type.
+_PART_DATA: dict[str, Any] = {"text": str, "refusal": str, "image_url": (dict, str), "input_audio": dict, "file": dict}
+_PROVIDERS_OWN_PARTS = ("thinking", "reference", "document_url", "video_url", "audio_url")
 
 
 def message_problems(index: int, message: dict[str, Any]) -> Iterator[Problem]:
     role, content = message["role"], message.get("content")
-    if not _is_text(content) and not (content is None and role in ("assistant", "function")):
+    if not is_content(content, role):
         why = f"The content of this {role} message is {quoted(content)}, not text."
+        if isinstance(content, list):
+            why += ' A list may hold only content parts, such as {"type": "text", "text": "..."}.'
         yield Problem(index, "content", why, "Send a string, such as `json.dumps(value)`.")
     if role != "assistant":
         return
@@ -30,18 +35,22 @@ def message_problems(index: int, message: dict[str, Any]) -> Iterator[Problem]:
         yield problem
 
 
-def _is_text(content: Any) -> bool:
+def is_content(content: Any, role: str) -> bool:
     if isinstance(content, list):
-        return all(isinstance(part, dict) and "type" in part for part in content)
-    return isinstance(content, str)
+        return all(_is_part(part, role) for part in content) if content else role == "assistant"
+    return isinstance(content, str) or (content is None and role in ("assistant", "function"))
+
+
+def _is_part(part: Any, role: str) -> bool:
+    kind = str(part.get("type")) if isinstance(part, dict) else None
+    if kind in _PART_DATA:
+        return isinstance(part.get(kind), _PART_DATA[kind])
+    return kind in _PROVIDERS_OWN_PARTS and role != "tool"
 
 
 def says_nothing(message: dict[str, Any]) -> bool:
-    return (
-        message.get("content") is None
-        and message.get("tool_calls") is None
-        and not any(map(message.get, _OTHER_REPLIES))
-    )
+    is_empty = message.get("content") is None and message.get("tool_calls") is None
+    return is_empty and not any(map(message.get, _OTHER_REPLIES))
 
 
 def is_blank(message: dict[str, Any]) -> bool:

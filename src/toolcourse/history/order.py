@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from .message_rules import is_blank
 from .pairing import Turn, id_of
-from .problem import Problem, places, quoted
-from .shapes import Entry
+from .problem import Problem, quoted
+from .shapes import Entry, same_for, where
 
 Displaced = dict[Turn, list[tuple[Entry, Turn]]]  # a turn's results that stand elsewhere, each with where it stands
 
@@ -44,13 +44,11 @@ def order_problems(turns: list[Turn], displaced: Displaced, disguised: set[Turn]
         between = _turns_between(turns, number, hosts)
         intruders = [other for other in between if other not in disguised and not is_blank(other.head.message)]
         replies = [other for other in intruders if other.head.message.get("role") == "assistant"]
-        if partner := _swapped_with(turn, displaced):
-            if results[0].at < partner.at:
-                yield _swapped(results[0], partner)
-        elif between and (not replies or len(intruders) <= len(results)):
-            yield from _intruder_problems(turn, intruders, results[-1])
+        if between and (not replies or len(intruders) <= len(results)):
+            if intruders:
+                yield _intruders(turn, [other.head for other in intruders], results[-1])
         elif len(hosts) == 1 and len(results) == len(turn.calls) > 1 and results[-1].at < turn.head.at:
-            why = f"These calls come after their results, {places([result.at for result in results])}."
+            why = f"This message comes after the results of its calls, {where(results)}."
             yield Problem(turn.head.at, "late_calls", why, f"Move it to right before messages[{results[0].at}].")
         else:
             yield _displaced_results(turn, results)
@@ -68,49 +66,20 @@ def _turns_between(turns: list[Turn], number: int, hosts: set[Turn]) -> list[Tur
     return []
 
 
-def _swapped_with(turn: Turn, displaced: Displaced) -> Entry | None:
-    """The result that stands in this turn in place of its own, if the two have changed places."""
-    if len(displaced[turn]) == 1:
-        theirs = displaced.get(displaced[turn][0][1], [])
-        if len(theirs) == 1 and theirs[0][1] is turn:
-            return theirs[0][0]
-    return None
-
-
-def _swapped(first: Entry, second: Entry) -> Problem:
-    why = f"This result and messages[{second.at}] each carry the id of the call that the other follows."
-    repair = (
-        f"Swap its `tool_call_id` with that of messages[{second.at}]. "
-        "If each content does belong to its id, swap the two messages instead."
-    )
-    return Problem(first.at, "swapped_ids", why, repair)
-
-
-def _intruder_problems(turn: Turn, intruders: list[Turn], last_result: Entry) -> Iterator[Problem]:
-    runs: list[list[Entry]] = []  # neighbours came in together
-    for head in (intruder.head for intruder in intruders):
-        if runs and head.at <= runs[-1][-1].at + 1:
-            runs[-1].append(head)
-        else:
-            runs.append([head])
-    for first, *others in runs:
-        why = f"This message stands between the calls in messages[{turn.head.at}] and their results."
-        what = "it"
-        if others:
-            why += f" The same goes for {places([other.at for other in others])}."
-            what = places([entry.at for entry in (first, *others)])
-        repair = f"Move {what} to right after messages[{last_result.at}]."
-        if first.flaw:
-            why, repair = f"{first.flaw.why} {why}", f"{first.flaw.repair} {repair}"
-        yield Problem(first.at, "intruder", why, repair)
+def _intruders(turn: Turn, intruders: list[Entry], last_result: Entry) -> Problem:
+    first = intruders[0]
+    why = f"This message stands between the calls in messages[{turn.head.at}] and their results."
+    why, repair = why + same_for(intruders), _move(intruders, last_result)
+    if first.flaw:
+        why, repair = f"{first.flaw.why} {why}", f"{first.flaw.repair} {repair}"
+    return Problem(first.at, "intruder", why, repair)
 
 
 def _displaced_results(turn: Turn, results: list[Entry]) -> Problem:
-    first, *others = results
-    how = "comes before" if first.at < turn.head.at else "is cut off from"
-    why = f"This result {how} its call, {quoted(id_of(first))} in messages[{turn.head.at}]."
-    what = "it"
-    if others:
-        why += f" More of that message's results are out of place: {places([other.at for other in others])}."
-        what = places([result.at for result in results])
-    return Problem(first.at, "displaced_result", why, f"Move {what} to right after messages[{turn.head.at}].")
+    first = results[0]
+    why = f"This result does not directly follow its call, {quoted(id_of(first))} in messages[{turn.head.at}]."
+    return Problem(first.at, "displaced_result", why + same_for(results), _move(results, turn.head))
+
+
+def _move(entries: list[Entry], anchor: Entry) -> str:
+    return f"Move {where(entries) if len(entries) > 1 else 'it'} to right after messages[{anchor.at}]."

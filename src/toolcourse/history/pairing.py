@@ -21,10 +21,6 @@ class Turn:
     answers: dict[str, Entry] = field(default_factory=dict)
     strays: list[Entry] = field(default_factory=list)  # results that answer no waiting call
 
-    @property
-    def is_whole(self) -> bool:
-        return not (self.bad_ids or self.waiting or self.strays)
-
 
 def id_of(result: Entry) -> str | None:
     call_id = result.message.get("tool_call_id")

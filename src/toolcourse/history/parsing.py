@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from .protocols import LANGCHAIN_TYPES
 
@@ -17,7 +17,7 @@ _WORDS = {"null": None, "true": True, "false": False, "omit": None, "NOT_GIVEN":
 _TOO_DEEP = "The text is nested too deeply to be a conversation. Check what was saved."
 
 
-def values_in(source: str | bytes | os.PathLike[str]) -> list[Any]:
+def values_in(source: str | bytes | os.PathLike[str] | IO[Any]) -> list[Any]:
     """One value for a JSON document, and one for each entry of a log."""
     text = _text_of(source).lstrip("\ufeff")
     if text.lstrip().startswith("```"):
@@ -32,24 +32,29 @@ def values_in(source: str | bytes | os.PathLike[str]) -> list[Any]:
         raise ValueError(_TOO_DEEP) from None
     except json.JSONDecodeError as not_json:
         try:
-            return _python_values(text)
+            values = _python_values(text)
         except (RecursionError, MemoryError):
             raise ValueError(_TOO_DEEP) from None
         except SyntaxError as not_python:
             raise ValueError(_why_unreadable(text, not_json, not_python)) from None
+    # A printed HTTP body, b'...', has the JSON inside it.
+    return [inner for value in values for inner in (values_in(value) if isinstance(value, bytes) else [value])]
 
 
-def _text_of(source: str | bytes | os.PathLike[str]) -> str:
+def _text_of(source: str | bytes | os.PathLike[str] | IO[Any]) -> str:
     if isinstance(source, str) and (not source.strip() or "{" in source or "[" in source):
         return source
-    if not isinstance(source, bytes):
+    if isinstance(source, str | os.PathLike):
         if not os.path.isfile(source):
             raise ValueError(f"{str(source)[:200]!r} is neither JSON nor a file. Check the path, or paste the JSON.")
         if os.path.getsize(source) > MAX_FILE_BYTES:
             raise ValueError("The file is over 200 MB. Save only the request that failed.")
         source = Path(source).read_bytes()
     try:
-        return source.decode(json.detect_encoding(source))
+        data = source if isinstance(source, bytes) else source.read()
+        if data[:1] == b"\x80":
+            raise ValueError("This is a pickle, which can run code. If it is yours, pass what `pickle.load` gives.")
+        return data if isinstance(data, str) else data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         raise ValueError("The file is not Unicode text. Save it as UTF-8.") from None
 

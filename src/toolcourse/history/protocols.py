@@ -22,7 +22,7 @@ def protocol_of(message: Any) -> str | None:
     """Whose message this is, or None if nothing says that it isn't Chat Completions'."""
     if isinstance(message, list):  # such as `response.output`, appended whole
         return next(filter(None, (protocol_of(item) for item in message if not isinstance(item, list))), None)
-    fields = _fields_of(message)
+    fields = fields_of(message)
     if "parts" in fields and "content" not in fields:
         return "Pydantic AI" if "kind" in fields else GEMINI
     if "role" not in fields:
@@ -39,26 +39,27 @@ def protocol_of(message: Any) -> str | None:
     return None
 
 
-def _fields_of(value: Any) -> dict[str, Any]:
+def fields_of(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else dict(getattr(value, "__dict__", {}))
 
 
 def _protocol_of_part(part: Any) -> str | None:
-    fields = _fields_of(part)
+    fields = fields_of(part)
     kind = fields.get("type")
     # Mistral has `thinking` parts too, but without a signature.
     if kind in ("tool_use", "tool_result", "redacted_thinking") or (kind == "thinking" and "signature" in fields):
         return ANTHROPIC
+    if kind in ("tool-call", "tool-result"):
+        return "Vercel's AI SDK"
     if kind in ("input_text", "output_text", "input_image"):
         return RESPONSES
     return "Amazon Bedrock's Converse API" if "toolUse" in fields or "toolResult" in fields else None
 
 
 def _is_native_ollama_call(call: Any) -> bool:
-    fields = _fields_of(call)
-    if "id" in fields or "type" in fields:
-        return False
-    return isinstance(_fields_of(fields.get("function")).get("arguments"), dict)
+    fields = fields_of(call)
+    arguments = fields_of(fields.get("function")).get("arguments")
+    return isinstance(arguments, dict) and "id" not in fields and "type" not in fields
 
 
 def how_to_convert(protocol: str) -> str:

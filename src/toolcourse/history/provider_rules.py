@@ -1,17 +1,17 @@
 """Rules for messages that only some providers have."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from .message_rules import function_calls, is_blank, says_nothing
+from .message_rules import function_calls, is_blank, is_content, says_nothing
 from .problem import PUT_BACK_WHOLE, Problem, quoted
-from .reading import calls_of, function_of
+from .reading import calls_of, function_of, parsed
 from .request_rules import is_thinking
 from .shapes import Entry
 
 _REFUSED_FIELDS = {"groq": "annotations", "mistral": "reasoning_content"}
+_OPENAI_PARTS = {"user": ("text", "image_url", "input_audio", "file"), "assistant": ("text", "refusal")}
 _ID_FORMS = {
     "openai": (re.compile(".{0,40}", re.DOTALL), "at most 40 characters"),
     "mistral": (re.compile("[a-zA-Z0-9]{9}"), "exactly 9 letters or digits"),
@@ -73,10 +73,12 @@ def _field_problems(index: int, message: dict[str, Any], provider: str) -> Itera
     if provider == "ollama" and role == "assistant" and says_nothing(message):
         why = "This assistant message has only reasoning, which ollama refuses."
         yield Problem(index, "only_reasoning", why, 'Set its content to "".')
-    parts = content if provider == "openai" and role == "tool" and isinstance(content, list) else []
-    if any(isinstance(part, dict) and part.get("type") == "image_url" for part in parts):
-        repair = "Keep text in the result, and send the image in a user message after the last result."
-        yield Problem(index, "image_result", "This result holds an image, which openai refuses.", repair)
+    if provider == "openai" and isinstance(content, list) and is_content(content, role):
+        unfit = [part["type"] for part in content if part["type"] not in _OPENAI_PARTS.get(role, ("text",))]
+        if unfit:
+            why = f"openai refuses a part of type {quoted(unfit[0])} in a message with the role {role!r}."
+            repair = "Keep only text here. Send an image or a file in a user message, after any results."
+            yield Problem(index, "refused_part", why, repair)
 
 
 def _call_problems(index: int, message: dict[str, Any], provider: str) -> Iterator[Problem]:
@@ -91,16 +93,9 @@ def _call_problems(index: int, message: dict[str, Any], provider: str) -> Iterat
             why = f"The id {quoted(unfit[0])} doesn't suit {provider}, which takes {in_words}."
             yield Problem(index, "id_form", why, "Give each such call an id that fits, and its result the same one.")
     if provider in ("ollama", "llamacpp", "vllm"):
-        unparsable = [function for function in map(function_of, calls) if _is_unparsable(function.get("arguments"))]
-        if unparsable:
-            name = quoted(unparsable[0].get("name"))
-            why = f"The arguments of the call to {name} don't parse as a JSON object, which {provider} requires."
-            repair = 'Store "{}" in each such call, and describe the fault in its result.'
-            yield Problem(index, "unparsable_arguments", why, repair)
-
-
-def _is_unparsable(arguments: Any) -> bool:
-    try:
-        return isinstance(arguments, str) and not isinstance(json.loads(arguments), dict)
-    except (ValueError, RecursionError):
-        return True
+        for function in map(function_of, calls):
+            name, arguments = quoted(function.get("name")), function.get("arguments")
+            if isinstance(arguments, str) and not isinstance(parsed(arguments), dict):
+                why = f"The arguments of the call to {name} don't parse as a JSON object, which {provider} requires."
+                repair = 'Store "{}" in each such call, and describe the fault in its result.'
+                yield Problem(index, "unparsable_arguments", why, repair)

@@ -1,5 +1,6 @@
 """Turn the forms in which people hold a conversation into plain dicts."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -19,8 +20,6 @@ def plain(value: Any) -> Any:
 
 
 def plain_message(given: Any) -> Any:
-    if _is_plain(given):
-        return given  # in a long history, copies would keep the garbage collector busy
     message = plain(given)
     if not isinstance(message, dict | Mapping):
         return message
@@ -31,18 +30,6 @@ def plain_message(given: Any) -> Any:
         if isinstance(message.get(key), list | tuple):
             message[key] = [plain(item) for item in message[key]]
     return message
-
-
-def _is_plain(message: Any) -> bool:
-    if not isinstance(message, dict):
-        return False
-    for value in message.values():
-        if isinstance(value, list):
-            if not all(isinstance(item, dict) for item in value):
-                return False
-        elif value is not None and not isinstance(value, str):
-            return False
-    return True
 
 
 def _as_sent(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -57,6 +44,18 @@ def calls_of(message: Any) -> list[dict[str, Any]]:
 def function_of(call_or_tool: Any) -> dict[str, Any]:
     function = plain(call_or_tool.get("function")) if isinstance(call_or_tool, dict) else None
     return function if isinstance(function, dict) else {}
+
+
+def are_calls(items: Any) -> bool:
+    return isinstance(items, list) and bool(items) and all(function_of(item) and "id" in item for item in items)
+
+
+def parsed(text: Any) -> Any:
+    """The value in a JSON text. None for anything else."""
+    try:
+        return json.loads(text) if isinstance(text, str) else None
+    except (ValueError, RecursionError):
+        return None
 
 
 def text_of(content: Any) -> str:
@@ -76,7 +75,7 @@ def read_request(source: Any) -> dict[str, Any]:
 
 def read_requests(source: Any) -> list[dict[str, Any]]:
     """The same, but a log gives each of its requests."""
-    if isinstance(source, str | bytes | os.PathLike):
+    if isinstance(source, str | bytes | os.PathLike) or hasattr(source, "read"):
         values = values_in(source)
         if len(values) > 1 and all(isinstance(value, list) for value in values):
             return [_request({"messages": history}) for history in values]

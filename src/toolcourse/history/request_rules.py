@@ -8,19 +8,8 @@ from .problem import Problem, quoted
 from .reading import function_of
 from .tool_rules import tool_problems
 
-PROVIDERS = (
-    "practice",
-    "deepseek",
-    "openai",
-    "ollama",
-    "llamacpp",
-    "gemini",
-    "groq",
-    "mistral",
-    "openrouter",
-    "vllm",
-    "custom",
-)
+WITH_OWN_RULES = ("practice", "deepseek", "openai", "ollama", "llamacpp", "gemini", "groq", "mistral", "vllm")
+PROVIDERS = (*WITH_OWN_RULES, "openrouter", "custom")
 _THINKING_SWITCHES = ("thinking", "think", "enable_thinking", "chat_template_kwargs", "reasoning")
 _SDK_KEYWORDS = ("stream", "timeout", "extra_headers", "extra_query")
 _RESPONSES_ONLY = re.compile(r"gpt-6(\.\d+)?-astra|gpt-6\.1-(sol|terra)|gpt-6\.2-sol")
@@ -50,16 +39,13 @@ def request_problems(request: dict[str, Any], provider: str | None) -> Iterator[
         yield problem
     for field in _unknown_fields(request, provider):
         why = f"{provider} refuses fields that it doesn't know, and {quoted(field)} is one."
-        advice = (
-            "Its switch for thinking is `reasoning_effort`." if field in _THINKING_SWITCHES else "Check the spelling."
-        )
+        advice = "For thinking, use `reasoning_effort`." if field in _THINKING_SWITCHES else "Check the spelling."
         yield Problem(None, "unknown_field", why, f"Remove it. {advice}", field, field)
     response_format = request.get("response_format")
     if provider == "deepseek" and isinstance(response_format, dict) and response_format.get("type") == "json_schema":
         why = "deepseek refuses a `response_format` of type json_schema."
-        yield Problem(
-            None, "response_format", why, 'Use {"type": "json_object"}, and describe the shape in the prompt.'
-        )
+        repair = 'Use {"type": "json_object"}, and describe the shape in the prompt.'
+        yield Problem(None, "response_format", why, repair)
     if provider == "openai":
         yield from _openai_reasoning_problems(str(request.get("model")), request.get("reasoning_effort"), bool(tools))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from .problem import Problem, quoted
-from .protocols import ANTHROPIC, GEMINI, RESPONSES
+from .protocols import ANTHROPIC, RESPONSES
 from .reading import function_of
 
 _USUAL_NAME = (re.compile(r"[a-zA-Z0-9_-]{1,64}"), "Use 1 to 64 ASCII letters, digits, `_` and `-`.")
@@ -55,8 +55,6 @@ def _whose_shape(tool: Any) -> str:
     keys = tool if isinstance(tool, dict) else {}
     if "input_schema" in keys:
         return f" It is written for {ANTHROPIC}."
-    if "functionDeclarations" in keys or "function_declarations" in keys:
-        return f" It is written for {GEMINI}."
     return f" It is written for {RESPONSES}." if "name" in keys and "type" in keys else ""
 
 
