@@ -66,7 +66,8 @@ DIFFERENT: list[dict[str, Any]] = [
     {},
     {"amount": 40.2},
     {"amount": 40.9},
-    {"currency": "USD", "tags": ["rent"]},
+    {"currency": "USD"},
+    {"tags": ["rent"]},
     {"to": "ana", "note": "ben"},
     {"to": "ben", "note": "ana"},
 ]
