@@ -129,6 +129,11 @@ def test_half_written_work_fails_at_the_line_that_is_left():
     assert details["Your code printed"] == "got httpxx"
 
 
+def test_the_prints_are_those_of_the_input_that_failed():
+    verdict = verdict_with("03.lookalike", "    if name.lower() in", "    print(name)\n    if name in")
+    assert verdict.details["Your code printed"] == "Pandas"
+
+
 def test_a_teachers_starters_file_from_an_earlier_release_still_works(tmp_path):
     (tmp_path / "starters.json").write_text(json.dumps({"04.every_call": "c48c365aa864"}))
     untouched, edited = (

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import io
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -26,6 +27,12 @@ class _LastOutput(io.StringIO):
         if len(self.text) > MAX_PRINTED:
             self.text = "…" + self.text[-MAX_PRINTED:]
         return len(text)
+
+
+def forget_what_was_printed() -> None:
+    """Called before a new input, so that a verdict shows the prints of the one that failed."""
+    if isinstance(sys.stdout, _LastOutput):
+        sys.stdout.text = ""
 
 
 @dataclass

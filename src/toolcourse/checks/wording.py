@@ -24,5 +24,6 @@ def learners_line(error: BaseException | None) -> str:
     """The last line of the learner's own code that the exception passed through, or "" if there is none."""
     for frame in reversed(traceback.extract_tb(error.__traceback__ if error else None)):
         if frame.line and not any(Path(frame.filename).is_relative_to(folder) for folder in _LIBRARIES):
-            return f"{frame.line}  (in {frame.name}, line {frame.lineno} of its cell)"
+            function = f"in {frame.name}, " if frame.name.isidentifier() else ""
+            return f"{frame.line}  ({function}line {frame.lineno} of its cell)"
     return ""

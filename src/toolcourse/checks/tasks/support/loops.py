@@ -12,6 +12,7 @@ from ....history import diagnose
 from ....history.reading import text_of
 from ....practice.script import script_app
 from ....practice.server import Request, Response, local_openai, mounted, refusal
+from ...guard import forget_what_was_printed
 from ...requiring import Shortfall, attempt
 from .messages import user
 from .trying import Tried
@@ -53,6 +54,7 @@ def converse(drive: Callable[..., Any], replies: list[Any], *, when: str, cause:
             return refusal(400, f"The check stopped your loop after {MAX_REQUESTS} requests.")
         return script(request)
 
+    forget_what_was_printed()
     with mounted(app) as url, local_openai(url) as client:
         try:
             returned = attempt(lambda: drive(client, MODEL, copy.deepcopy(TOOLS)), when=when, cause=cause)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ...guard import forget_what_was_printed
 from ...requiring import attempt, now_trying, require
 from ...starters import blanks_in
 from ...wording import shown
@@ -101,6 +102,7 @@ def call(work: Callable[..., Any], *arguments: Any, cause: str, about: str = "")
     when, copies = as_written(work, *arguments), _copied(arguments)
     if about:
         when = f"{about}: {when}"
+    forget_what_was_printed()
     return Tried(when, cause, attempt(lambda: work(*copies), when=when, cause=cause), copies)
 
 
