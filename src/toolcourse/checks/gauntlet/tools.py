@@ -14,6 +14,8 @@ from typing import Any
 import httpx
 import pydantic
 
+from ..wording import shown
+
 TOKEN, HOST = "sk-gauntlet-0000-secret", "billing.internal"
 HANG = 1.0  # seconds; a loop that keeps to a tool's timeout is long gone by then
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}
@@ -73,7 +75,7 @@ class Bench:
 
     def __init__(self) -> None:
         self.ran: list[Run] = []
-        self.shown: list[Run] = []  # to the approver
+        self.approvals: list[str] = []  # what the approver was shown, and what it said
         self.unapproved: list[Run] = []  # writes that ran with no yes of their own
         self._yeses: list[Run] = []
         self._alarm = "silent"
@@ -160,8 +162,9 @@ class Bench:
 
     def approver(self, decide: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
         def approve(name: Any, arguments: Any) -> Any:
-            self.shown.append((name, copy.copy(arguments)))
+            self.approvals.append(f"approve{shown((name, arguments), 200)}")
             says_yes = decide(name, arguments)
+            self.approvals[-1] += f", which returned {says_yes!r}"
             if says_yes is True:
                 self._yeses.append(self.with_defaults(name, arguments))
             return says_yes

@@ -7,7 +7,7 @@ from . import calls, endings, results, streams, writes
 _WHOLE = {case.name: case for module in (calls, endings, results, writes) for case in module.CASES}
 # A loop often has a second path for streams, and each of these tries a guard that it may lack.
 _ALSO_STREAMED = (
-    "Malformed arguments",
+    "A field has the wrong type",
     "Empty and missing ids",
     "An answer cut by the token limit",
     "The model never stops",
