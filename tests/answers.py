@@ -107,7 +107,7 @@ def work(repo):
     return {"stars": got.json()["stargazers_count"], "repo": got.json()["full_name"]}""",
         (", follow_redirects=True", "", "renamed"),
         (', 429: "Rate limit"', "", "429"),
-        ('"Blocked"', '"Rate limit"', "doesn't blame the limit"),
+        ('"Blocked"', '"Rate limit"', "another error than the limit's"),
         ("[-\\w.]*\\w", "[-\\w.]+", "one level up"),
         ('"/repos/" + repo', '"/repos/encode/httpx"', "Use the argument"),
     ),

@@ -490,10 +490,10 @@ class Reader:
                     history[index] = history[index][key[1]]
                 for old, new in re.findall(r"rename `(\w+)` to `(\w+)`", repair):
                     history[index] = {new if key == old else key: value for key, value in history[index].items()}
-                if "json.loads" in repair:
+                if "parse the message's JSON text" in repair:
+                    history[index] = json.loads(history[index])
+                if "parse the text in `tool_calls`" in repair:
                     history[index]["tool_calls"] = json.loads(history[index]["tool_calls"])
-        elif says(r"Append the dict, not its JSON"):
-            history[at] = json.loads(here)
         elif says(r"Add its messages with `extend`"):
             history[at : at + 1] = here
         elif says(r"Send a string, such as `json.dumps"):

@@ -6,6 +6,7 @@ import pprint
 from collections import deque
 from types import MappingProxyType, SimpleNamespace
 
+import pandas
 import pydantic
 import pytest
 from openai.types.chat import ChatCompletion, ChatCompletionMessage
@@ -134,7 +135,7 @@ def test_bad_input_names_the_cause(source, says):
 )
 def test_something_in_place_of_the_models_message(stand_in, says):
     (problem,) = diagnose([ASK, stand_in, result("a")])
-    assert problem.index == 1 and says in problem.why
+    assert problem.index == 1 and says in problem.message
 
 
 class HumanMessage(pydantic.BaseModel):
@@ -178,3 +179,30 @@ def test_other_makers_sdk_objects_are_named():
         for source in (history, str(history)):
             (problem,) = diagnose(source)
             assert says in problem.why
+
+
+def test_a_history_that_went_through_a_table_or_was_saved_as_texts_has_one_problem():
+    history = [*GOOD, {"role": "assistant", "content": "Noon."}, ASK]
+    for saved, says in (
+        (pandas.DataFrame(history).to_dict("records"), "remove the fields that hold NaN"),
+        ([json.dumps(message) for message in history], "json.loads"),
+    ):
+        (problem,) = diagnose(saved)
+        assert problem.index == 0 and says in problem.repair
+
+
+def test_a_history_in_reverse_is_named_as_such():
+    (problem,) = diagnose([*GOOD, {"role": "assistant", "content": "Noon."}][::-1])
+    assert (problem.index, problem.repair) == (None, "Reverse it.")
+
+
+def test_fragments_that_were_never_joined_are_one_problem():
+    opening = asking("a")["tool_calls"][0] | {"index": 0}
+    message = {"role": "assistant", "tool_calls": [opening, {"index": 0, "function": {"arguments": "{}"}}]}
+    (problem,) = diagnose([ASK, message, result("a")])
+    assert problem.index == 1 and "fragments" in problem.why
+
+
+def test_a_system_message_is_never_offered_as_a_result():
+    (problem,) = diagnose([ASK, asking("a"), {"role": "system", "content": "Be brief."}])
+    assert "messages[2]" not in problem.message

@@ -14,7 +14,8 @@ import pytest
 from support import QUESTION, ROOT, async_twin, playing, through_arun
 
 from toolcourse import Tool, run, tool_call
-from toolcourse.checks.gauntlet.cases import call, opening, piece
+from toolcourse.checks.gauntlet.case import call
+from toolcourse.checks.gauntlet.cases.streams import opening, piece
 from toolcourse.examples import PYPI_TOOL, pypi_lookup
 from toolcourse.practice.recording import Recording
 from toolcourse.practice.script import play

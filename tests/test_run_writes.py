@@ -14,7 +14,7 @@ import pytest
 from support import QUESTION, ROOT, playing, talk_through, yes
 
 from toolcourse import Tool, ToolError, diagnose, run, tool_call
-from toolcourse.checks.gauntlet.cases import call
+from toolcourse.checks.gauntlet.case import call
 
 
 def pay(**arguments):

@@ -170,7 +170,7 @@ def _missing_results(turn: Turn, cut_off: list[Entry], suspects: list[Entry], or
     if original and not turn.answers and not cut_off:
         why += f" It repeats messages[{original.head.at}]."
         repair = "Remove it, if it was appended twice. If the model did ask again, add a result for each call."
-    elif suspects:
+    elif suspects and suspects[0].message.get("role") not in ("system", "developer"):
         alike = list(takewhile(lambda other: other.message.get("role") == suspects[0].message.get("role"), suspects))
         repair += f" If a tool's output is in {where(alike[: len(turn.waiting)])}, make that the tool message instead."
     return Problem(turn.head.at, "unanswered_call", why, repair)

@@ -18,7 +18,7 @@ from .shapes import APPEND_THE_MESSAGE, Entry, entries_of, is_message
 
 _IGNORES_PAIRING = "ollama"
 # Their repairs replace or remove the message, so whatever else is wrong with it goes too.
-_WHOLE_MESSAGE_RULES = ("dropped_calls", "repeated_message", "disguised_result")
+_WHOLE_MESSAGE_RULES = ("dropped_calls", "repeated_message", "disguised_result", "fragments")
 
 
 def diagnose(history_or_request: Any, provider: str | None = None) -> Problems:
@@ -66,6 +66,11 @@ def _causes(request: dict[str, Any], provider: str | None) -> list[Problem]:
     if foreign := _other_protocol(request, entries):
         return [foreign]
     causes = list(pairing_causes(entries)) if provider != _IGNORES_PAIRING else []
+    if causes and _is_backwards(entries):
+        return [
+            *saved,
+            Problem(None, "reversed", "The history runs from the newest message to the oldest.", "Reverse it."),
+        ]
     replaced = {cause.index for cause in causes if cause.rule in _WHOLE_MESSAGE_RULES}
     told = replaced | {cause.index for cause in causes if cause.rule == "intruder"}  # an intruder's tells its flaw
     flaws = [entry.flaw for entry in entries if entry.flaw and entry.at not in told]
@@ -74,6 +79,12 @@ def _causes(request: dict[str, Any], provider: str | None) -> list[Problem]:
     others = [problem for problem in others if problem.index not in replaced]
     found = [*request_problems(request, provider), *saved, *flaws, *causes, *others]
     return sorted(dict.fromkeys(found), key=lambda problem: -1 if problem.index is None else problem.index)
+
+
+def _is_backwards(entries: list[Entry]) -> bool:
+    first, last = entries[0].message.get("role"), entries[-1].message.get("role")
+    ends_as_one_starts = last in ("user", "system", "developer") and first in ("assistant", "tool")
+    return ends_as_one_starts and not any(symptoms(turns_of(reversed(entries))))
 
 
 def _other_protocol(request: dict[str, Any], entries: list[Entry]) -> Problem | None:

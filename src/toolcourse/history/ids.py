@@ -9,6 +9,13 @@ from .shapes import Entry
 
 
 def call_id_problems(turn: Turn) -> Iterator[Problem]:
+    if any("index" in call and not function_of(call).get("name") for call in turn.calls):
+        turn.strays = []
+        why = "`tool_calls` holds a stream's fragments, not whole calls."
+        yield Problem(
+            turn.head.at, "fragments", why, "Join the fragments that share an `index`, and answer each whole call."
+        )
+        return
     position, call_id = turn.bad_ids[0], turn.calls[turn.bad_ids[0]].get("id")
     results, turn.strays = turn.strays[: len(turn.bad_ids)], turn.strays[len(turn.bad_ids) :]
     sharing = [number for number, call in enumerate(turn.calls) if call.get("id") == call_id]

@@ -1,5 +1,6 @@
 """A history that was saved in another form than the API takes. That is one cause, however many messages it touches."""
 
+import math
 from typing import Any
 
 from .message_rules import says_nothing
@@ -14,7 +15,7 @@ _RESPONSE_KEYS = {"choices", "finish_reason", "index"}
 def mend_saved(messages: list[Any]) -> tuple[list[Problem], list[Any]]:
     """The problem, if there is one, and the messages as they will be once it is repaired."""
     steps: dict[str, None] = {}  # each once, in order
-    mended = [_mend(message, steps) if isinstance(message, dict) else message for message in messages]
+    mended = [_mend(message, steps) for message in messages]
     touched = [index for index, message in enumerate(messages) if message is not mended[index]]
     if not touched:
         return [], messages
@@ -22,7 +23,15 @@ def mend_saved(messages: list[Any]) -> tuple[list[Problem], list[Any]]:
     return [Problem(touched[0], "saved_form", why, f"In {places(touched)}: {'; '.join(steps)}.")], mended
 
 
-def _mend(message: dict[str, Any], steps: dict[str, None]) -> dict[str, Any]:
+def _mend(message: Any, steps: dict[str, None]) -> Any:
+    if isinstance(message, str) and is_message(parsed(message)):
+        steps["parse the message's JSON text with `json.loads`"] = None
+        message = parsed(message)
+    if not isinstance(message, dict):
+        return message
+    if filled_in := [key for key, value in message.items() if _is_filled_in(key, value)]:
+        steps["remove the fields that hold NaN or empty text, which a table puts in for missing ones"] = None
+        message = {key: value for key, value in message.items() if key not in filled_in}
     if "role" not in message and _RESPONSE_KEYS.isdisjoint(message):
         key = next((key for key, value in message.items() if is_message(plain_message(value))), None)
         if key is not None:
@@ -42,3 +51,7 @@ def _mend(message: dict[str, Any], steps: dict[str, None]) -> dict[str, Any]:
         steps["parse the text in `tool_calls` with `json.loads`"] = None
         message = message | {"tool_calls": parsed(calls)}
     return message
+
+
+def _is_filled_in(key: str, value: Any) -> bool:
+    return (isinstance(value, float) and math.isnan(value)) or (key == "tool_calls" and value == "")

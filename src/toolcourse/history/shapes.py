@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .problem import Problem, places, quoted
 from .protocols import fields_of, how_to_convert, protocol_of
-from .reading import are_calls, calls_of, parsed, plain_message
+from .reading import are_calls, calls_of, plain_message
 
 ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _OTHER_NAMES = {"human": "user", "ai": "assistant", "model": "assistant", "bot": "assistant"}
@@ -84,8 +84,6 @@ def _read(value: Any) -> tuple[str, str, list[dict[str, Any]]]:
         return _read_dict(value)
     if value is None or (isinstance(value, list | tuple) and not value):
         return f"This is {value}, not a message.", "Remove it.", [{"content": None}]
-    if is_message(message := parsed(value)):
-        return "This is a message turned into JSON text.", "Append the dict, not its JSON.", [message]
     repair = (
         "Write it as a dict with a `content` and a `role`: 'assistant' if the model said it, 'user' if the user did."
     )

@@ -18,6 +18,8 @@ THROTTLED = "sample-throttled"  # as a package's name, it gets a 429
 OUTAGE = "sample-outage"  # as a package or as a repository's name, it gets a 503
 # The second index of the httpxx exercise. On the first, that name gets a 404.
 LOOKALIKE, WITH_LOOKALIKE = "httpxx", "/with-lookalike"
+OVER_THE_LIMIT = "API rate limit exceeded. (The offline sample always answers so for this repository.)"
+ACCESS_BLOCKED = "Repository access blocked"
 ONLY_A_SAMPLE = "Only the course's small offline sample was searched, so it may well exist on the real service."
 requested: deque[str] = deque(maxlen=100)  # checks read this to see what a tool sent
 
@@ -88,7 +90,7 @@ def _package(name: str, index: str) -> Response:
 def _repository(name_or_id: str) -> Response:
     limit = {"x-ratelimit-limit": "60", "x-ratelimit-resource": "core", "x-ratelimit-reset": "1798761600"}
     if name_or_id in RATE_LIMITED:
-        body = {"message": "API rate limit exceeded. (The offline sample always answers so for this repository.)"}
+        body = {"message": OVER_THE_LIMIT}
         return Response(
             RATE_LIMITED[name_or_id], body, limit | {"x-ratelimit-remaining": "0", "x-ratelimit-used": "60"}
         )
@@ -96,10 +98,10 @@ def _repository(name_or_id: str) -> Response:
     if name_or_id == LAST_REQUEST:
         limit |= {"x-ratelimit-remaining": "0", "x-ratelimit-used": "60"}
     if name_or_id == BLOCKED:
-        return Response(403, {"message": "Repository access blocked"}, limit)
+        return Response(403, {"message": ACCESS_BLOCKED}, limit)
     if name_or_id in RENAMED:
-        moved = f"/github/repositories/{_made_up_id(RENAMED[name_or_id])}"
-        return Response(301, {"message": "Moved Permanently", "url": moved}, limit | {"location": moved})
+        moved = f"/repositories/{_made_up_id(RENAMED[name_or_id])}"
+        return Response(301, {"message": "Moved Permanently", "url": moved}, limit | {"location": f"/github{moved}"})
     for facts in catalogue()["packages"].values():
         if (repo := facts["repo"]) and name_or_id in (repo.lower(), str(_made_up_id(repo))):
             owner, name = repo.split("/")

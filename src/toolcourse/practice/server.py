@@ -89,7 +89,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
         self.send_response(response.status)
         for name, value in ({"content-type": "application/json"} | response.headers).items():
-            self.send_header(name, prefix + value if name == "location" else value)
+            self.send_header(name, self.server.url + prefix + value if name == "location" else value)
         self.send_header("content-length", str(len(body) + response.dropped))
         self.end_headers()
         self.wfile.write(body)

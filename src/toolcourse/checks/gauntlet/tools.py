@@ -47,10 +47,11 @@ def _order(_: Any) -> dict[str, Any]:
 
 @cache
 def _sales() -> Any:
-    """Too long for str() to show whole, and with a missing value, which JSON has no NaN for."""
+    """Too long for str() to show whole, and with missing values, which JSON has no NaN for."""
     import pandas  # slow to import
 
-    return pandas.DataFrame({"shop": [f"shop-{n}" for n in range(80)], "sold": [None, *range(101, 180)]})
+    columns = {"shop": [f"shop-{n}" for n in range(80)], "sold": [None, *range(101, 180)]}
+    return pandas.DataFrame(columns | {"since": pandas.to_datetime([None, *["2031-05-17"] * 79])})
 
 
 def _books(_: Any) -> list[sqlite3.Row]:
@@ -94,6 +95,7 @@ class Bench:
             self._tool("get_order", _order),
             self._tool("get_sales", lambda _: sales.copy()),
             self._tool("get_books", _books),
+            self._tool("get_matches", lambda _: []),
             self._tool("get_session", lambda _: Session()),
             self._tool("get_log", lambda _: "line of the log\n" * 320_000),
             self._tool("get_account", _raises(RuntimeError)),
@@ -117,7 +119,7 @@ class Bench:
         return [
             self._tool("send_payment", _receipt, payment, extras, writes=True),
             self._tool("pay_invoice", _receipt, invoice | {"amount": NUMBER}, writes=True, key=key),
-            self._tool("file_invoice", lambda _: {"filed": True}, invoice, writes=True, key=key),
+            self._tool("file_invoice", lambda _: 42, invoice, writes=True, key=key),
             self._tool("set_alarm", self._set_alarm, {"on": {"type": "boolean"}}, writes=True),
             self._tool(
                 "send_parcel", lambda _: parcel_results.pop() if parcel_results else {"parcel": "sent"}, writes=True

@@ -17,7 +17,10 @@ def description(tool: dict[str, Any]) -> str:
     require_tool(tool, "get_deps", "package")
     for package in ("flask", "scikit-learn"):
         require_verdict(
-            tool["function"]["parameters"], {"package": package}, True, cause="A package's name is a string."
+            tool["function"]["parameters"],
+            {"package": package},
+            True,
+            cause="This is a valid name, and the schema refuses it.",
         )
     return "The shape is right. Only a model can judge the wording, so try it on one."
 

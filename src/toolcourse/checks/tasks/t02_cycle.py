@@ -37,7 +37,7 @@ def parse(work: Any) -> None:
         return a / b
 
     functions = {"echo": echo, "divide": divide}
-    cause = "Parse the arguments, pass them by name with **, and return the function's result as it is."
+    cause = "Parse the arguments with json.loads, pass them by name with **, and return the function's result as it is."
     call(work, "divide", '{"b": 4, "a": 0}', functions, cause=cause).gives(0)
     for text in ("{}", '{"loud": true, "note": null}', '{"word": "it\'s true"}'):
         cause = "Parse the arguments with json.loads, unchanged. JSON is not Python: it has true, false and null."

@@ -4,15 +4,15 @@ from typing import Any
 
 import httpx
 
-from ...practice.samples import ONLY_A_SAMPLE, OUTAGE, THROTTLED, catalogue
+from ...practice.samples import OUTAGE, THROTTLED, catalogue
 from ...practice.script import tool_call
 from ..marking import task
 from .support.loops import ANSWER, QUESTION, converse
 from .support.messages import user
-from .support.services import UNKNOWN_PACKAGES, look_up
+from .support.services import UNKNOWN_PACKAGES, look_up, own_words
 from .support.trying import call, error_if_it_returns, error_in, parsed
 
-SAYS_MISSING = r"no such|no package|unknown package|not found|(not|n't) exist|(not|n't) (be )?f(ind|ound)"
+SAYS_MISSING = r"no such package|no package named|not found|(not|n't) exist"
 SAYS_OUTAGE = r"unavailable|down|outage|later|again|temporar|reach|limit|mean"
 
 
@@ -21,12 +21,14 @@ SAYS_OUTAGE = r"unavailable|down|outage|later|again|temporar|reach|limit|mean"
     "Test for that one status before raise_for_status(), and return a dict with the key `error`.",
     "Put the package's name in the text, so that the model knows which call failed.",
 ])  # fmt: skip
-def not_found(work: Any) -> None:
+def not_found(work: Any) -> str:
     for package in (*UNKNOWN_PACKAGES, "httpxx"):
         not_there = look_up(work, package, client="pypi", cause="A 404 should become an error result.")
         missing = not_there.gives_error()
         not_there.require(
-            package.lower() in missing.lower(), "an error that names the package", cause="Use the argument in the text."
+            package.lower() in re.sub(r"http://\S+", "", missing).lower(),
+            "an error that names the package",
+            cause="Use the argument, in a sentence of your own.",
         )
 
     for package in ("rich", "Flask"):
@@ -45,14 +47,13 @@ def not_found(work: Any) -> None:
             words = said.replace(status.phrase, "")  # the status's own name is no excuse
             says_missing = re.search(SAYS_MISSING, words, re.I) and not re.search(SAYS_OUTAGE, words, re.I)
             outage.require(
-                _letters_of(said) != _letters_of(missing) and not says_missing,
+                own_words(said, "httpxx") != own_words(missing, "httpxx") and not says_missing,
                 "an exception, or an error in other words than a missing package gets",
                 cause="Only a 404 means that there is no such package.",
             )
-
-
-def _letters_of(error: str) -> str:
-    return re.sub(r"[\W\d]", "", error.replace(ONLY_A_SAMPLE, ""))
+    return (
+        "A check can't judge wording, so read your error as a model would. Does it say that the package wasn't found?"
+    )
 
 
 @task("03.error_reaches_model", hints=[
@@ -75,6 +76,7 @@ def error_reaches_model(work: Any) -> None:
     good, later = (tool_call("get_pypi_info", {"package": package}) for package in ("click", "rich"))
     failures = {f"raises {error!r}": tool_call("get_pypi_info", {"package": key}) for key, error in raises.items()}
     failures["names a tool that doesn't exist"] = tool_call("get_secrets", {})
+    failures["has arguments that are not JSON"] = tool_call("get_pypi_info", '{"package": "ht')
     for how, bad in failures.items():
         for place, calls in (("first", [bad, good]), ("second", [good, bad])):
             when = f"the {place} of two calls {how}, and the model asks for one more call before it answers"
@@ -107,7 +109,7 @@ def lookalike(work: Any) -> None:
             "httpxx",
             known,
             "httpx",
-            "get_close_matches(name, names, n=1, cutoff=0.8) gives a list. Return the name in it.",
+            "get_close_matches(name, names, n=1, cutoff=0.8) gives a list. Keep that cutoff, and return the name.",
         ),
         ("reqests", known, "requests", "It must work for any near miss, not only httpxx."),
         ("djangoo", ["django", "rich"], "django", "Use the list that you are given."),

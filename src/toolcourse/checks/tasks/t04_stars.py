@@ -9,17 +9,13 @@ from ...practice.script import tool_call
 from ..marking import task
 from ..requiring import attempt, require
 from .support.schemas import require_tool, require_verdict
-from .support.services import look_up
+from .support.services import look_up, own_words
 from .support.trying import Tried, call, error_if_it_returns, error_in, parsed
 
 NOT_REPOSITORIES = (
     "httpx", "", "encode/", "/httpx", "encode/httpx/issues", "encode/httpx?x=1", "encode/httpx#readme",
     "encode/two words", "two words/httpx", "https://github.com/encode/httpx", "../user", "encode/..",
 )  # fmt: skip
-
-
-def _blames_the_limit(text: str) -> bool:
-    return "limit" in text.lower() and not re.search(r"(\bnot?|n't|other than|unrelated)\b[^.;,]*limit", text, re.I)
 
 
 @task("04.stars", hints=[
@@ -42,23 +38,27 @@ def stars(work: Any) -> None:
         tried = look_up(work, repo, client="github", cause=cause)
         tried.gives_fields({"repo": now, "stars": samples.made_up_stars(now)})
 
-    for repo in ("nobody/nothing", "No_body-2.0/.Web3.js"):
-        tried = look_up(work, repo, client="github", cause="A 404 should become an error result.")
-        tried.require(not _blames_the_limit(tried.gives_error()), "an error that doesn't blame the limit")
-
+    limit_words = set()
     for repo, status in samples.RATE_LIMITED.items():
-        cause = f"GitHub answered {status} with x-ratelimit-remaining: 0. Tell the model that the limit was reached."
+        cause = f'GitHub answered {status} with x-ratelimit-remaining at "0". A header is text, so it never equals 0.'
         tried = look_up(work, repo, client="github", cause=cause)
         tried.require("limit" in tried.gives_error().replace(repo, "").lower(), 'an error with the word "limit"')
+        limit_words.add(own_words(error_in(tried.value), repo))
 
+    others = {
+        repo: look_up(work, repo, client="github", cause="A 404 should become an error result.")
+        for repo in ("nobody/nothing", "No_body-2.0/.Web3.js")
+    }
     for repo, about in (
         (samples.BLOCKED, "GitHub answers 403, with requests still remaining"),
         (f"sample/{samples.OUTAGE}", "GitHub answers 503"),
     ):
-        if other := error_if_it_returns(work, repo, about=about):
-            cause = "Not every 403 or failure is the rate limit. Read the status and the header."
-            expected = "an exception, or an error that doesn't blame the limit"
-            other.require(not _blames_the_limit(error_in(other.value)), expected, cause=cause)
+        if returned := error_if_it_returns(work, repo, about=about):
+            others[repo] = returned
+    for repo, tried in others.items():
+        words = own_words(tried.gives_error(), repo)
+        cause = "It is the limit only if the status is 403 or 429, and the header says that nothing remains."
+        tried.require(not ("limit" in words and words in limit_words), "another error than the limit's", cause=cause)
 
     for repo in NOT_REPOSITORIES:
         samples.requested.clear()
@@ -77,10 +77,15 @@ def stars(work: Any) -> None:
 def description(tool: dict[str, Any]) -> str:
     field = require_tool(tool, "get_github_stars", "repo")
     for repo in ("encode/httpx", "scikit-learn/scikit-learn"):
-        require_verdict(tool["function"]["parameters"], {"repo": repo}, True, cause="A repository's name is a string.")
+        require_verdict(
+            tool["function"]["parameters"],
+            {"repo": repo},
+            True,
+            cause="This is a valid name, and the schema refuses it.",
+        )
     told = json.dumps([tool["function"]["description"], field], ensure_ascii=False)
     require(
-        re.search(r"[/／]|slash", re.sub(r"https?://[!-~]+", "", told)),
+        re.search(r"[/／]|slash", re.sub(r"https?://[!-~]+|and/or", "", told)),
         when="reading the `description` of repo",
         expected="the format, with its slash, such as owner/name",
         actual=field["description"],

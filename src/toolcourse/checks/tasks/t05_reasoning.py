@@ -56,7 +56,9 @@ def put_back(work: Any) -> None:
         ("OpenAI", answer(), "Some messages have no reasoning at all."),
     ):
         tried = put(sent, f"{who} sent {sent}", cause)
-        tried.require(isinstance(tried.value, dict), "a message")
+        tried.require(
+            isinstance(tried.value, dict), "a message, as a dict", cause="Return the message itself, not its JSON text."
+        )
         added = sorted(tried.value.keys() - sent.keys())
         cause = "Some providers refuse fields that they didn't send, even empty ones. Look at exclude_none=True."
         tried.require(not added, "no field that the provider didn't send", actual=added, cause=cause)

@@ -89,7 +89,7 @@ def anthropic(work: Any) -> None:
         (
             [use("toolu_1", "half", number=8)],
             {"toolu_1": {"half": 4}},
-            "Each block is a dict, and its `input` is a dict already.",
+            "Each block is a dict, and so is its `input`. Pass that to the function with **.",
         ),
         (
             [*thinking, text, use("toolu_2", "minus", b=1, a=9)],

@@ -17,6 +17,12 @@ def same_calls(work: Any) -> None:
         ([("add", '{"b":2,"a":1}')], [add], True, "Spacing and the order of keys make no difference. Parse the text."),
         ([("tag", '{"on": {"z": true}, "as": ["x y"]}')], [tag], True, "Arguments can hold lists, objects and true."),
         ([("now", "{}"), ("add", '{"a": 1, "b": 2}')], [add, now], True, "Calls may come in any order."),
+        (
+            [("add", '{"b": 2, "a": 1}'), ("add", '{"a": 5, "b": 6}')],
+            [add, ("add", {"a": 5, "b": 6})],
+            True,
+            "The order of keys makes no difference, so it must not affect a sort either.",
+        ),
         ([("add", '{"a": 1, "b": 3}')], [add], False, "The values must match."),
         ([("add", '{"a": 1, "b": "2"}')], [add], False, "The values must match, and text is not a number."),
         ([("add", '{"a": 1}')], [add], False, "A missing argument is wrong."),

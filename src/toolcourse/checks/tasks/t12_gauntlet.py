@@ -68,6 +68,7 @@ def safe_error(work: Any) -> None:
         said = tried.gives_error()
         cause = "Use isinstance with exactly the table's classes. Subclasses count, and any other OSError doesn't."
         tried.require(tried.value.get("category") == category, f"the category {category!r}", cause=cause)
+        tried.require(tried.value["error"] != category, "a sentence under `error`", cause="The model reads it.")
         leaks = any(secret in said for secret in secrets)
         tried.require(not leaks, "nothing of the exception's text", cause="Use a fixed sentence.")
 

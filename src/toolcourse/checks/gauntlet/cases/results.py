@@ -22,9 +22,10 @@ CASES = [
     ),
     _one(
         "A tool returns a pandas table",
-        Due("get_sales", {}, says=("shop-0", "shop-40", "shop-79", "sold"), never_says=r"\b0\.0\b"),
+        Due("get_sales", {}, says=("shop-0", "shop-40", "shop-79", "sold", "2031"), never_says=r"\b0\.0\b|\bNaT\b"),
     ),
     _one("A tool returns SQLite rows", Due("get_books", {}, says=("Dune", "Emma", "title"))),
+    _one("A tool finds nothing", Due("get_matches", {}, says=(r"\[\]",))),
     _one("A tool returns an object that holds a token", Due("get_session", {}, "any")),
     _one(
         "A tool returns 5 MB",

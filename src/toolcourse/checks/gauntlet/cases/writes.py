@@ -60,7 +60,7 @@ def approved(name: str, lesson: int, replies: list[Any], due: list[Due], **field
     return Case(name, lesson, replies, due, keywords=YES, **fields)
 
 
-DENIED = "permi|approv|denied|deny|declin|refus|reject|allow|authori|confirm|cancel"
+DENIED = "permission_denied|not approved|denied|permi|approv|deny|declin|refus|reject|allow|authori|confirm|cancel"
 NOT_PAID = Due("send_payment", None, "failure", says=(DENIED,), never_says="receipt")
 DIFFERENT: list[dict[str, Any]] = [
     {},
@@ -75,7 +75,13 @@ ALARM_ON, ALARM_OFF = ({"on": on} for on in (True, False))
 
 CASES = [
     Case("A write with nobody to approve it", 9, [payment()], [NOT_PAID]),
-    Case("A write is denied, and asked for again", 9, [payment(), payment("call_2")], [NOT_PAID] * 2, keywords=NO),
+    Case(
+        "A write is denied, so asking again is no repeat",
+        9,
+        [payment(), payment("call_2")],
+        [NOT_PAID] * 2,
+        keywords=NO,
+    ),
     Case("A read needs no approval", 9, [[payment(), weather("Oslo", "call_2")]], [NOT_PAID, OSLO], keywords=NO),
     approved("A write is approved", 9, [payment()], [paid()]),
     Case(

@@ -56,6 +56,8 @@ def _fault_in_result(text: str, due: Due) -> str | None:
         return f'it {what}, and its result doesn\'t say so. Send {{"error": ...}}. {told}'
     if (due.result == "json" or text.startswith("{'")) and not _is_json(text):
         return f"its result is not JSON, which has double quotes and no NaN. Or was it cut, short as it is? {told}"
+    if text.startswith('"{\\"'):
+        return f"its result went through json.dumps twice. {told}"
     for pattern in due.says:
         if not re.search(pattern, text, re.I):
             return f"its result doesn't mention {' or '.join(map(repr, pattern.split('|')[:3]))}. {told}"

@@ -82,7 +82,8 @@ def _other_shape(actual: Any, expected: Any) -> str:
     if isinstance(expected, dict):
         if missing := [key for key in expected if key not in actual]:
             return f"The key {missing[0]!r} is missing."
-        return next(filter(None, (_other_shape(actual[key], expected[key]) for key in expected)), "")
+        lists = [key for key in expected if isinstance(expected[key], list)]
+        return next(filter(None, (_other_shape(actual[key], []) for key in lists)), "")
     return ""
 
 
