@@ -44,7 +44,7 @@ OWN = [
     tool("add_todo", "Add an item to the to-do list.", item=text()),
     tool("multiply", "Multiply two numbers.", a=NUMBER, b=NUMBER),
 ]
-__all__ = ["CALENDAR", "FIND", "ORDERS", "OWN", "PYPI", "STARS", "WEATHER", "turn"]
+__all__ = ["CALENDAR", "FIND", "NUMBER", "ORDERS", "OWN", "PYPI", "STARS", "WEATHER", "turn"]
 
 
 def turn(question, tools):

@@ -5,7 +5,7 @@ import copy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from standin_tools import CALENDAR, FIND, ORDERS, OWN, PYPI, STARS, WEATHER, turn
+from standin_tools import CALENDAR, FIND, NUMBER, ORDERS, OWN, PYPI, STARS, WEATHER, turn
 from support import tool
 
 from toolcourse.checks.scoring import load_experiment, load_questions
@@ -54,6 +54,17 @@ RIGHT = {
     "Convert 1,250.5 GBP to SEK": [("convert_currency", 1250.5, "GBP", "SEK")],
     "Add water the plants to my to-do list": [("add_todo", "water the plants")],
     "Multiply 6 by 7": [("multiply", 6, 7)],
+    "Look up httpx, requests and urllib3.": looks_up("httpx", "requests", "urllib3"),
+    "Is 2.31.0 the latest version of requests?": looks_up("requests"),
+    "What is the real package name of sklearn?": [("find_package", "sklearn")],
+    "Which package does PIL come from?": [("find_package", "PIL")],
+    "What is the star count of pallets/flask?": [("get_github_stars", "pallets/flask")],
+    "Does psf/black have more than 50,000 stars?": [("get_github_stars", "psf/black")],
+    "Is Paris warmer than Oslo?": [("get_weather", "Paris"), ("get_weather", "Oslo")],
+    "Make a booking for Elm on 2027-06-01 at 9:00.": [("book_meeting", "Elm", "2027-06-01", "09:00")],
+    "I need room Elm on 2027-06-01 at 9:00.": [("book_meeting", "Elm", "2027-06-01", "09:00")],
+    "Which rooms are booked?": [("list_meetings",)],
+    "Is Oak booked on 2027-06-01?": [("list_meetings",)],
 }
 
 
@@ -65,9 +76,9 @@ def test_it_serves_a_learner_who_strays(question):
 REASONS = {
     "What is the latest version of the web framework flask?": '"web", "framework", "flask"',
     "What is the latest version of flask on npm?": '"flask", "npm"',
-    "What is the latest version of flask, and who wrote it?": '"who wrote it"',
+    "What is the latest version of flask, and who wrote it?": '"wrote"',
     "Latest versions of packaging and flask": '"packaging"',
-    "What is the latest version?": "can't find its `package`",
+    "What is the latest version?": "needs its `package`",
     "What is semantic versioning?": "what something is",
     "Install the latest version of numpy": '"Install"',
     "What is the weather in Paris tomorrow?": '"tomorrow"',
@@ -77,16 +88,23 @@ REASONS = {
     "Don't refund order 1003": "Don't",
     "Refund order 1003 if it is late": '"if"',
     "Refund order 1003 or 1004": '"1003", "1004"',
-    "Should I book Oak on 2027-03-01 at 10:00?": "not a plain request",
+    "Should I book Oak on 2027-03-01 at 10:00?": 'starts with "Book"',
     "Book Oak on 2027-03-01": "`time` (HH:MM)",
-    "Refund for order 1003?": "not a plain request",
-    "I need order 1003 refunded.": "not a plain request",
+    "Refund for order 1003?": 'starts with "Refund"',
+    "I need order 1003 refunded.": 'starts with "Refund"',
     "Return order 1003": '"Return"',
     "Tell me about the city of Paris": "not what get_weather tells",
     "Latest versions of flask, live and rich": '"flask", "rich"',
     "What is the status of my order?": "`order_id`",
     "Add milk and eggs to my to-do list": '"milk", "eggs"',
     "Who painted the Mona Lisa?": "No tool's name or description",
+    "Do I need a visa in Paris?": 'description covers "visa"',
+    "How many stars does httpx have on GitHub?": "`repo` (owner/name)",
+    "Book a room.": "ask the whole question again",
+    "Book Elm, not Oak, on 2027-03-01 at 10:00": "say only what you want",
+    "Who maintains the package flask?": "add it to the tool's description",
+    "Look up Paris.": "put it in quotes",
+    "Will it rain in Paris?": '"Will"',
     "深圳的天气怎么样？": "only English",
     "": "can't find a request",
     "x " * 2000: "over 100 words",
@@ -147,6 +165,52 @@ def test_an_action_needs_no_known_verb(description):
     assert calls("Approve invoice 5", tools) == [("approve_invoice", 5)]
     for question in ("Has invoice 5 been approved?", "Should I approve invoice 5?", "Show invoice 5"):
         assert not calls(question, tools), question
+
+
+def test_the_word_that_a_description_lacks_is_named_and_adding_it_helps():
+    def reply(question, description):
+        return turn(question, [tool("lookup", description, key={"type": "string"})])
+
+    for question, word, addition in [
+        ("What is the latest version of httpx?", '"version"', "Gives its version."),
+        ("How many people live in Kenya?", '"people"', "Use it when asked how many people live there."),
+    ]:
+        assert word in reply(question, "Look up a thing.").text
+        assert reply(question, f"Look up a thing. {addition}").calls
+
+
+def test_quoting_the_name_helps_as_the_reason_says():
+    assert "in quotes" in turn("What is the latest version of the web framework flask?", ALL).text
+    assert calls('What is the latest version of "flask"?') == looks_up("flask")
+    assert calls('Look up "Django".') == looks_up("Django")
+
+
+@pytest.mark.parametrize("question", ["What is the sum of 12 and 30?", "What is 12 plus 30?", "Add 12 and 30."])
+@pytest.mark.parametrize("more", ["", " Use it for questions such as what is 1 plus 2."])
+def test_arithmetic_changes_nothing(question, more):
+    add = tool("add", f"Add two numbers and return their sum.{more}", a=NUMBER, b=NUMBER)
+    assert calls(question, [add]) == [("add", 12, 30)]
+
+
+def test_two_tools_share_a_value():
+    clock = tool("get_time", "Get the local time in a city.", city={"type": "string"})
+    made = calls("What are the time and the weather in Paris?", [clock, WEATHER])
+    assert made == [("get_time", "Paris"), ("get_weather", "Paris")]
+
+
+@pytest.mark.parametrize(
+    ("question", "packages"),
+    [
+        ("Does httpx depend on anyio?", ["httpx"]),
+        ("Is anyio a dependency of httpx?", ["httpx"]),
+        ("Do httpx and anyio have dependencies?", ["httpx", "anyio"]),
+        ("Which packages does httpx need?", ["httpx"]),
+        ("Which packages depend on httpx?", []),
+    ],
+)
+def test_a_name_may_be_one_to_look_for_in_the_result(question, packages):
+    needs = tool("get_deps", "List the dependencies that a Python package needs.", package={"type": "string"})
+    assert calls(question, [PYPI, needs]) == [("get_deps", package) for package in packages]
 
 
 def test_twin_tools_are_not_chosen_between():

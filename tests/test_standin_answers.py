@@ -66,6 +66,14 @@ def test_a_follow_up_repeats_the_whole_chain(chat, follow_up):
         (["Show orders 7 and 8", "Refund it"], []),
         (["Show orders 7 and 8", "Refund them"], [("refund_order", 7), ("refund_order", 8)]),
         (["Refund order 7", "What about order 8?"], [("get_order", 8)]),
+        (["Latest version of rich?", "I use flask. What is its latest version?"], [("get_pypi_info", "flask")]),
+        (["Latest version of httpxx?", "Sorry, I meant httpx."], [("get_pypi_info", "httpx")]),
+        (["Latest version of rich?", "Thanks!", "Who wrote it?", "What about flask?"], [("get_pypi_info", "flask")]),
+        (["Latest version of rich?", "What is the weather?", "And Paris?"], []),
+        (["Weather in Paris?", "What about httpx?"], []),
+        (["Refund order 7", "Has it been refunded?"], [("get_order", 7)]),
+        (["Refund order 7", "I meant 8."], []),
+        (["Show order 7", "Is it like 8?", "Refund it"], []),
     ],
 )
 def test_follow_ups(chat, questions, expected):
@@ -83,13 +91,36 @@ def test_an_earlier_result_answers_a_question_about_it(chat):
         ["Who wrote it?"],
         ["How many stars does it have?"],
         ["What is the latest version of that web framework?"],
-        ["I use flask. What is its latest version?"],
+        ["Which of the two needs the newer Python?"],
         ["Tell me about flask.", "Which Python does it require?"],
     ],
 )
 def test_an_earlier_result_answers_nothing_else(chat, later):
     made, answer = chat(YAML, *later)
     assert not made and "PyYAML" not in answer
+
+
+@pytest.mark.parametrize(
+    ("questions", "facts"),
+    [
+        (["Versions of httpx and flask?", "Which of the two needs the newer Python?"], ["For httpx", "For flask"]),
+        (["Version of httpx?", "Thanks!", "Which Python does it require?"], ["For httpx"]),
+        (["Version of httpx?", "What does it do?"], ["HTTP client"]),
+        (["Show order 7", "Has it been refunded?"], ["paid"]),
+    ],
+)
+def test_what_a_question_points_back_to(chat, questions, facts):
+    made, answer = chat(*questions)
+    assert not made and all(fact in answer for fact in facts)
+
+
+def test_it_says_when_it_no_longer_looks_back(chat):
+    assert "changed the subject" in chat(YAML, "Tell me about flask.", "Which Python does it require?")[1]
+
+
+def test_a_question_about_a_result_blames_no_action(chat):
+    answer = chat("Show order 7", "Who signed for it?")[1]
+    assert "get_order" in answer and "refund_order" not in answer and "quotes" not in answer
 
 
 def test_a_broken_chain_says_what_was_not_done(chat):

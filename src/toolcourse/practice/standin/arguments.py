@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Any
 
 from .english import ARTICLES, AUXILIARIES, DETERMINERS, FILLERS, JOINERS, PREPOSITIONS, QUESTION_WORDS
-from .names import joined
 from .offer import Offer
 from .parameter import Parameter
 from .values import Spot
@@ -17,7 +16,7 @@ _DIRECTIONS = {"from": "from", "to": "to", "into": "to"}
 
 
 class Lost(Exception):
-    """The stand-in can't account for the question. The text is the reason."""
+    """The stand-in can't account for the question. The text is the reason, and then what to do about it."""
 
 
 def place(spots: list[Spot], words: list[Word]) -> Placed:
@@ -28,10 +27,9 @@ def place(spots: list[Spot], words: list[Word]) -> Placed:
             p: v for p, v in spot.fits.items() if not (p.is_id and (after.stem in p.labels or after.low == "more"))
         }
     labelled = [_labelled(spot, words) for spot in spots]
-    for left, right in [*pairwise(range(len(spots))), *pairwise(reversed(range(len(spots))))]:
-        earlier, later = sorted((left, right))
-        if not labelled[right] and joined(words, spots[earlier].last, spots[later].first):  # "orders 7 and 8"
-            labelled[right] = [parameter for parameter in labelled[left] if parameter in spots[right].fits]
+    for index, (left, right) in enumerate(pairwise(spots)):
+        if not labelled[index + 1] and at(words, left.last + 1).low in JOINERS and right.first <= left.last + 3:
+            labelled[index + 1] = [parameter for parameter in labelled[index] if parameter in right.fits]  # "7 and 8"
     choices = [named or _unlabelled(spot, words) for spot, named in zip(spots, labelled, strict=True)]
     for _ in spots:
         settled = {choice[0] for choice in choices if len(choice) == 1}
@@ -73,7 +71,7 @@ def _go_in_order(spots: list[Spot], parameters: list[Parameter], words: list[Wor
     alike = len({re.sub(r"^\w$|_?\d+$", "", parameter.name) for parameter in parameters}) == 1
     gaps = {word.low for left, right in pairwise(spots) for word in words[left.last + 1 : right.first]}
     fit = all(parameter in spot.fits for spot in spots for parameter in parameters)
-    return alike and fit and len(spots) == len(parameters) and gaps <= {",", "and", "by"}
+    return alike and fit and len(spots) == len(parameters) and gaps <= {",", "and", "by", "plus", "to"}
 
 
 def group(offer: Offer, placed: Placed, words: list[Word]) -> list[dict[str, Any]]:
@@ -94,13 +92,15 @@ def group(offer: Offer, placed: Placed, words: list[Word]) -> list[dict[str, Any
 def _require_a_list(offer: Offer, parameter: Parameter, own: list[Spot], valued: set[int], words: list[Word]) -> None:
     """Several values for one parameter must be plainly listed, with nothing else among them."""
     gaps = [[words[i].low for i in range(a.last + 1, b.first) if i not in valued] for a, b in pairwise(own)]
+    gaps = [["and"] if "than" in gap and not offer.acts else gap for gap in gaps]  # "Is Rome warmer than Oslo?"
     is_list = all(set(gap) & JOINERS and not (offer.acts and "or" in gap) for gap in gaps)
     if parameter.look == "name":
         is_list &= all(set(gap) <= FILLERS for gap in gaps)
     is_terse_list = parameter.many or parameter.look == "owner/name" or (parameter.one_word and len(own) > 2)
     if not is_list or (gaps[-1:] == [[","]] and not is_terse_list):  # "Paris, France" is one city
         shown = listed([words[index] for spot in own for index in spot.places])
-        raise Lost(f"I can't tell which of {shown} is the `{parameter.name}` for {offer.name}.")
+        step = 'Keep only that one, or join several with "and".'
+        raise Lost(f"I can't tell which of {shown} is the `{parameter.name}` for {offer.name}. {step}")
 
 
 def _require_its_ends(offer: Offer, parameter: Parameter, own: list[Spot], valued: set[int], words: list[Word]) -> None:
@@ -114,7 +114,9 @@ def _require_its_ends(offer: Offer, parameter: Parameter, own: list[Spot], value
             doubtful.append(following)
         doubtful += [word for word in words[end + 2 :] if word.stem in parameter.labels]
     if doubtful:
-        raise Lost(f"I can't tell whether {listed(doubtful[:1])} is another `{parameter.name}` for {offer.name}.")
+        raise Lost(
+            f"I can't tell whether {listed(doubtful[:1])} is another `{parameter.name}`. If so, put it in quotes."
+        )
 
 
 def _rows(
@@ -129,5 +131,5 @@ def _rows(
     inside = any(extents[0][0] < own[0].first < extents[-1][0] and not p.required for p, own in shared.items())
     if inside or not same_length or not (in_turn or any(word.low == "respectively" for word in words)):
         names = " and ".join(f"`{parameter.name}`" for parameter in [*varying, *shared])
-        raise Lost(f"I can't tell which values of {names} belong together.")
+        raise Lost(f"I can't tell which values of {names} belong together. Ask about one at a time.")
     return rows

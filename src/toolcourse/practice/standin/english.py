@@ -13,9 +13,9 @@ ARTICLES = _set("the a an")
 DETERMINERS = ARTICLES | _set("my our your its their this that these those any some")
 PREPOSITIONS = _set("of for in at on about to into from with by as called named")
 QUESTION_WORDS = _set("what whats which how hows where when who why")
-AUXILIARIES = _set("is are was were does do did has have can could would should")
+AUXILIARIES = _set("is are was were does do did has have had can could will would should")
 SINGULAR, PLURAL = _set("it its that this there same"), _set("they them their those these both each")
-NEWEST = _set("latest newest recent last up-to-date")
+NEWEST = _set("latest newest recent last up-to-date outdated")
 
 # Verbs that ask to be told something, and say nothing about what.
 ASKING = _set("get show tell give look lookup check find fetch list see view retrieve display compare pull grab")
@@ -30,12 +30,14 @@ ACTING = _set(
     "publish put refund remove rename reserve restart return run save schedule send set start stop transfer turn",
     "uninstall update upgrade write",
 )
+STARTS_A_CLAUSE = QUESTION_WORDS | AUXILIARIES | ASKING | ACTING | {"then", "i"}
 
 # These change nothing about which call is meant.
 FILLERS = JOINERS | DETERMINERS | PREPOSITIONS
 FILLERS |= _set(": = ° 's i me we us it them please pls also too just now both each respectively up id number saying")
 # Nor do these, in a request to be told something.
 QUESTION_FILLERS = FILLERS | ASKING | AUXILIARIES | NEWEST | SINGULAR | PLURAL
+GRAMMAR = QUESTION_FILLERS - NEWEST | QUESTION_WORDS | {"you"}
 QUESTION_FILLERS |= _set(
     "what whats which whatever whichever how hows you u 'm 're 've 'd am be been being having got gets getting",
     "gives tells telling shows showing lists checking finding found fetching search query let know want need like love",
@@ -47,7 +49,7 @@ QUESTION_FILLERS |= _set(
     "today currently current right moment present presently live yet still already recently again",
     "exact exactly actual actually really quick quickly short brief briefly one-line basic stable official total",
     "info information details data metadata facts report overview entry page name project people users",
-    "kind sort part thing situation times amount",
+    "kind sort part thing situation times amount count real upon along direct full complete highest upcoming coming planned",
 )
 
 # These matter, so a tool must account for them. But they are never taken for a name.
@@ -59,7 +61,8 @@ TIMES = _set(
 CONDITIONS = _set("not no never without except but instead if unless whether only until before after than because")
 ORDINARY = TIMES | CONDITIONS | ACTING | QUESTION_WORDS
 ORDINARY |= _set(
-    "will might must over under down near around since per here home else other another every something nothing",
+    "might must over under above below down near around since per here home else other another every something",
+    "nothing two three former latter either neither sure try meant",
     "first next previous old older oldest earliest new good better best bad worst nice great lovely terrible",
     "fast faster fastest slow safe wrong average usual typical general different difference",
     "mean means meaning explain define help news time date history stuff way",
@@ -68,28 +71,42 @@ ORDINARY |= _set(
 
 # Words of one line stand in for each other, though a tool's own word counts for more.
 SYNONYMS = (
-    "latest newest recent last up-to-date",
+    "latest newest recent last up-to-date outdated",
     "version release",
     "require need support minimum min lowest compatible",
     "depend rely",
     "package library lib distribution",
-    "summary summarise summarize description describe",
-    "provide install contain belong come",
+    "summary summarise summarize description describe purpose",
+    "provide supply install contain belong come",
     "repository repo",
     "star stargazer",
     "weather temperature temp degree conditions rain snow sunny cloudy windy warm warmer hot hotter cold colder",
-    "book reserve schedule",
+    "weather sky humid freezing chilly umbrella coat jacket",
+    "book reserve reservation schedule arrange",
     "calendar agenda meeting",
     "add create put",
     "delete remove",
     "status where",
-    "time when",
+    "time when date",
+    "delivery arrive",
+    "sum plus",
 )
+
+# Each phrase is read as one word.
+PHRASES = {
+    "pip install": "install",
+    "set up": "set",
+    "(up to|out of) date": "latest",
+    "the(se)? two": "both",
+    "in order to": "to",
+    "over in|(over|for|in) the next": "in",
+    "(what|which) (else|other)": "what",
+}
 
 # Courtesy around a request. These are matched against its words in lower case, with one space after each.
 _OPENINGS = (
     "(hi|hiya|hey|heya|hello)( there)?|(good )?(morning|afternoon|evening)(?= ,| $)|sorry( to bother you)?|thanks|thank you",
-    "ok|okay|so|well|um|hmm|oh|ugh|yo|great|now|then|also|and|but|please|pls|kindly|just|[,:]",
+    "ok|okay|so|well|um|hmm|oh|ugh|yo|great|cool|got it|no(?= , i mean)|now|then|also|and|but|please|pls|kindly|just|[,:]",
     "btw|by the way|out of curiosity|(one |a )?(quick|more) (question|one|q|check)|question",
     "(can|could|would|will) (you|u)( possibly)?|(do you )?mind|any (idea|chance)|do you happen to know",
     "go ahead and|let 's|help me|remind me(?! to)|(process|issue|give me)(?= an? )",

@@ -1,26 +1,14 @@
-"""Find the values that have no telling look, names and free text, by where they stand in the clause."""
+"""Find names, which have no telling look, by where they stand in the clause."""
 
 import re
 
-from .english import (
-    ASKING,
-    AUXILIARIES,
-    CONDITIONS,
-    DETERMINERS,
-    JOINERS,
-    NEWEST,
-    PREPOSITIONS,
-    QUESTION_FILLERS,
-    QUESTION_WORDS,
-    TIMES,
-)
+from .english import ARTICLES, ASKING, AUXILIARIES, DETERMINERS, JOINERS, NEWEST, PREPOSITIONS, QUESTION_WORDS
 from .offer import Offer
 from .parameter import Parameter
 from .values import Spot
 from .words import Word, at
 
 _LEADS_TO_A_NAME = (PREPOSITIONS - {"to", "with", "by"}) | AUXILIARIES | {"up", ":", "between", "compare"}
-_LEADS_TO_TEXT = {"for", "about", "of", "to", "called", "named", "titled", "saying", "that", ":"}
 
 
 def name_spots(offer: Offer, words: list[Word], strange: set[int]) -> list[Spot]:
@@ -28,23 +16,19 @@ def name_spots(offer: Offer, words: list[Word], strange: set[int]) -> list[Spot]
     spots: list[Spot] = []
     for first, last in _runs(offer, words, strange):
         run = words[first : last + 1]
-        in_a_list = bool(spots) and joined(words, spots[-1].last, first)
+        gap = [word.low for word in words[spots[-1].last + 1 : first] if word.low != "'s"] if spots else []
+        in_a_list = bool(gap) and gap[0] in JOINERS and set(gap) <= JOINERS | PREPOSITIONS | {"also"}
+        is_marked = run[0].quoted or run[0].capitalised or re.search(r"[\d_]", run[0].text)
         fits = {
             parameter: " ".join(word.text for word in run)
             for parameter in offer.parameters
             if parameter.look == "name" or (parameter.look == "text" and run[0].quoted)
             if _has_the_form(parameter, run)
-            if in_a_list or _is_marked(parameter, run[0]) or _stands_as_a_name(offer, parameter, words, first, last)
+            if in_a_list or is_marked or _stands_as_a_name(offer, parameter, words, first, last)
         }
         if fits:
             spots.append(Spot(first, last, fits))
     return spots
-
-
-def joined(words: list[Word], left: int, right: int) -> bool:
-    """Whether two places are neighbours in a list, as in "Rome and Oslo" or "in Rome, and in Oslo"."""
-    between = [word.low for word in words[left + 1 : right] if word.low != "'s"]
-    return bool(between) and between[0] in JOINERS and set(between) <= JOINERS | PREPOSITIONS | {"also"}
 
 
 def _runs(offer: Offer, words: list[Word], strange: set[int]) -> list[tuple[int, int]]:
@@ -60,11 +44,8 @@ def _runs(offer: Offer, words: list[Word], strange: set[int]) -> list[tuple[int,
                 places.add(index + 1)
     runs: list[tuple[int, int]] = []
     for index in sorted(places):
-        if (
-            runs
-            and runs[-1][1] == index - 1
-            and not (words[index].opens or words[index].quoted or words[index - 1].quoted)
-        ):
+        stands_apart = words[index].opens or words[index].quoted or words[index - 1].quoted
+        if runs and runs[-1][1] == index - 1 and not stands_apart:
             runs[-1] = (runs[-1][0], index)
         else:
             runs.append((index, index))
@@ -78,24 +59,19 @@ def _has_the_form(parameter: Parameter, run: list[Word]) -> bool:
         return False
     if len(run) == 1:
         return run[0].text.isascii() or not parameter.one_word
-    if parameter.one_word:
-        return False
-    if run[0].text[0].isupper() and run[-1].text[0].isupper():  # "Rio de Janeiro"
+    if run[0].text[0].isupper() and run[-1].text[0].isupper() and not parameter.one_word:  # "Rio de Janeiro"
         return all(word.text[0].isupper() or len(word.text) <= 3 for word in run)
     # Without capitals, "san francisco" is told from "berlin mate" only by its short first word.
     return parameter.proper and len(run) == 2 and len(run[0].text) == 3 and run[0].text.islower()
 
 
-def _is_marked(parameter: Parameter, word: Word) -> bool:
-    return word.quoted or word.capitalised or word.text in parameter.examples or bool(re.search(r"[\d_]", word.text))
-
-
 def _stands_as_a_name(offer: Offer, parameter: Parameter, words: list[Word], first: int, last: int) -> bool:
     before, after = at(words, first - 1), at(words, last + 1)
-    if before.low in ("i", "you", "we") or (before.low == "to" and not parameter.direction):
-        return False  # a verb stands here
+    if before.low in ("i", "you", "we", "like") or (before.low == "to" and not parameter.direction):
+        return False  # a verb or a comparison stands here
     if before.low in DETERMINERS:  # "the flask package", but not "the licence"
-        return after.stem in parameter.labels or (before.low in ("the", "that") and offer.weight(after) > 0)
+        is_noun = offer.weight(after) > 0 and at(words, last + 2).low not in ARTICLES  # not "the winner needs a ..."
+        return after.stem in parameter.labels or (before.low in ("the", "that") and is_noun)
     if parameter.proper and words[first].text.islower() and before.low not in ("in", "for", "about"):
         # Not "Is coffee hot?", nor "What is the temperature of lava?".
         has_own_word = any(word.stem in offer.weights for word in words)
@@ -116,36 +92,3 @@ def _stands_as_a_name(offer: Offer, parameter: Parameter, words: list[Word], fir
     return opener not in (DETERMINERS - {"that"}) | AUXILIARIES and (
         opener not in QUESTION_WORDS or before.low.endswith("s")
     )
-
-
-def text_spot(offer: Offer, parameter: Parameter, text: str, words: list[Word], taken: set[int]) -> Spot | None:
-    """Free text is what lies between the tool's own words, as in "add ... to my list"."""
-
-    def frames(index: int) -> bool:
-        return index in taken or words[index].low in QUESTION_FILLERS or offer.knows(words[index])
-
-    inner = [index for index in range(len(words)) if not frames(index)]
-    if not inner:
-        return None
-    anchors = [i for i in range(inner[0]) if i in taken or offer.knows(words[i]) or words[i].low == ":"]
-    first = anchors[-1] + 1 if anchors else inner[0]
-    led = words[first].low in _LEADS_TO_TEXT and not words[first].capitalised
-    first += led
-    ends = [i for i in range(inner[-1] + 1, len(words)) if words[i].low in PREPOSITIONS | AUXILIARIES]
-    if not words[inner[-1]].capitalised:  # in "add turn the heating up for us", the last words belong to the text
-        ends = [end for end in ends if any(i in taken or offer.knows(words[i]) for i in range(end, len(words)))]
-    last = ends[0] - 1 if ends else len(words) - 1
-    span = words[first : last + 1]
-    if not span or taken & set(range(first, last + 1)):
-        return None
-
-    after_colon = at(words, first - 1).low == ":"
-    is_title = span[0].capitalised and span[-1].capitalised
-    follows_verb = first == 1 and span[0].low not in DETERMINERS
-    could_be_more = JOINERS | CONDITIONS  # "milk and eggs" may be one text or two
-    if len(offer.parameters) > 1:
-        could_be_more |= TIMES | PREPOSITIONS | {"today"}
-    is_plain = not any(word.low in could_be_more or word.quoted for word in span)
-    if after_colon or (is_plain and (is_title or (anchors and (led or follows_verb)))):
-        return Spot(first, last, {parameter: text[span[0].start : span[-1].end]})
-    return None

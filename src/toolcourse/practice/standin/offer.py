@@ -1,9 +1,10 @@
 """What the stand-in understands of a tool: the words that call for it, and whether it changes something."""
 
 import re
+from itertools import pairwise, takewhile
 from typing import Any
 
-from .english import ACTING, ARTICLES, JOINERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS, READING
+from .english import ACTING, ARTICLES, GRAMMAR, JOINERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS, READING
 from .parameter import EXAMPLES, Parameter, as_dict
 from .words import Word, at, sense, split, split_name, stem
 
@@ -11,10 +12,8 @@ MAX_DESCRIPTION = 4000  # characters; the rest is not read
 # How much a word of the question speaks for a tool. A call needs a total of ENOUGH.
 IN_NAME, ENOUGH, WEAK = 2.0, 1.0, 0.5
 _WARNING = re.compile(r"\b(?:do not|don't|does not|doesn't|never|not for)\b[^.]*", re.IGNORECASE)
-_USAGE = re.compile(
-    r"\breturns?\b|\b(?:use|call) (?:it|this)(?: tool)? (?:when|for)(?: asked| the user asks| any question)?", re.I
-)
-_FILLERS_THAT_TELL = NEWEST | ACTING | {"need", "search"}  # a question may do without them, yet they tell tools apart
+_USAGE = re.compile(r"(?i)\breturns?\b|\b(use|call) (it|this( tool)?)( only)? (when|for)|\bask(s|ed)\b|\bquestions?\b")
+_FILLERS_THAT_TELL = NEWEST | ACTING | {"need", "search", "plus"}  # not needed in a question, yet they tell tools apart
 _READING, _ACTING = {stem(verb) for verb in READING}, {stem(verb) for verb in ACTING}
 
 
@@ -30,8 +29,16 @@ class Offer:
             line.replace(self.name, "") for line in re.split(r"(?<=[.!])\s|\n", system_prompt) if self.name in line
         ]
         purpose = _USAGE.sub("", _WARNING.sub("", " ".join([description, *rules])))
-        self.verbs = _action_verbs(self.name_words, split(description))
-        self.says_it_reads = _says_it_reads(self.name_words, split(description))
+        told = split(description)
+        takes_numbers = all(p.look in ("number", "integer") and not p.is_id for p in self.parameters)
+        self.computes = takes_numbers and bool(re.search(r"\btwo (numbers|integers)\b", description))  # "Add two ..."
+        self.verbs = {} if self.computes else _action_verbs(self.name_words, told)
+        self.acts = bool(self.verbs)
+        has_a_reading_verb = any(word.stem in _READING | {"return"} for word in [*self.name_words, *told[:5]])
+        self.says_it_reads = self.computes or has_a_reading_verb or at(told, 0).low in NEWEST | {"current"}
+        self.opening = list(takewhile(lambda word: word.low not in PREPOSITIONS | {"which", ":", "."}, told))
+        # What it tells of in the plural, as in "the dependencies".
+        self.collections = {sense(b.stem) for a, b in pairwise(told) if a.low in ("the", "'s") and b.low.endswith("s")}
         self.mentions = _mentions(purpose) - {word.stem for word in self.name_words}
         self.spellings = {word.low for word in [*self.name_words, *split(purpose)]}
 
@@ -46,14 +53,10 @@ class Offer:
             sense(known): min(weight, ENOUGH) for known, weight in sorted(self.weights.items(), key=lambda p: p[1])
         }
 
-    @property
-    def acts(self) -> bool:
-        return bool(self.verbs)
-
     def weight(self, word: Word) -> float:
-        if not _says_something(word):
-            return 0
-        return self.weights.get(word.stem) or self.senses.get(sense(word.stem), 0)
+        if not _says_something(word):  # such as "people": it counts a little, and only as the description spells it
+            return WEAK if word.low in self.spellings - GRAMMAR and word.low.isalpha() else 0
+        return max(self.weights.get(word.stem, 0), self.senses.get(sense(word.stem), 0))
 
     def knows(self, word: Word) -> bool:
         """Whether the word is part of the tool's definition."""
@@ -62,7 +65,13 @@ class Offer:
     def promises(self, parameter: Parameter, user: "Offer") -> bool:
         """Whether this tool's result may fill another tool's parameter. Nothing is changed on such a guess."""
         is_named = bool(parameter.labels) and parameter.labels <= set(self.weights)
-        return is_named and user is not self and not (user.acts or self.acts)
+        takes_it_too = any(own.labels == parameter.labels for own in self.parameters)
+        return is_named and not (takes_it_too or user.acts or self.acts)
+
+    def makes(self, noun: Word) -> bool:
+        """Whether the action results in this: "a refund", "a booking", or "a meeting" for book_meeting."""
+        is_booked = "book" in self.verbs and noun.stem == at(self.name_words, 1).stem
+        return is_booked or (sense(noun.stem) in self.verbs and not noun.low.endswith("ed"))
 
     def is_ordered_by(self, word: Word) -> bool:
         """Whether the word is the tool's verb in its plain form: "refund", but not "refunded"."""
@@ -74,23 +83,18 @@ def _says_something(word: Word) -> bool:
     return word.low in _FILLERS_THAT_TELL or (word.low[:1].isalpha() and word.low not in QUESTION_FILLERS)
 
 
-def _action_verbs(name: list[Word], description: list[Word]) -> set[str]:
-    """The verbs with which a user would order this tool's action. None if it shows no sign of being one."""
+def _action_verbs(name: list[Word], description: list[Word]) -> dict[str, str]:
+    """The verbs that order this tool's action, each under its sense. None if it shows no sign of being one."""
     first, lead, second = at(name, 0), at(description, 0), at(description, 1)
     if first.stem in _READING or (lead.stem in _READING | {"return"} and first.low not in ACTING):
-        return set()
+        return {}
     # The verb need not be a known one: "Archive a ticket", or "Archives tickets" for archive_ticket.
     starts_with_verb = lead.stem in _ACTING or second.low in ARTICLES or lead.low == first.low + "s"
     verbs = [lead] if starts_with_verb and lead.stem != "return" else []
     named = [word for word in name if word.low in ACTING]
     if verbs and not named and all(word.stem != first.stem for word in description):
         named = [first]  # empty_cart, described as "Remove everything from the cart"
-    return {sense(verb.stem) for verb in verbs + named[:1]}
-
-
-def _says_it_reads(name: list[Word], description: list[Word]) -> bool:
-    has_the_verb = any(word.stem in _READING | {"return"} for word in [*name, *description[:5]])
-    return has_the_verb or at(description, 0).low in NEWEST | {"current"}
+    return {sense(verb.stem): re.sub("(?<!s)s$", "", verb.low) for verb in verbs + named[:1]}
 
 
 def _mentions(purpose: str) -> set[str]:

@@ -18,10 +18,7 @@ _LOOKS = {
     "sum": (r"\bexpression$", r"\bexpression\b"),
     "id": (r"\b(id|number|sku|isbn)$", r"\b(id|number)\b"),
     "code": (r"\b(code|ticker|symbol)$", r"\b(iso|iata|ticker)\b|(currency|letter|airport|country|language) code"),
-    "text": (
-        r"\b(text|task|title|query|message|note|item|content|topic|todo|body|subject|reason|keywords?)$",
-        r"\bfree text\b",
-    ),
+    "text": (r"\b(text|task|title|query|message|note|item|content|topic|todo|body|subject|reason)$", r"\bfree text\b"),
 }
 _DIRECTIONS = {"from": {"from", "source", "origin", "start"}, "to": {"to", "target", "destination", "end", "recipient"}}
 

@@ -5,19 +5,24 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .arguments import Lost, Placed, group, place
-from .english import ASKING, AUXILIARIES, CONDITIONS, FILLERS, QUESTION_FILLERS, QUESTION_WORDS, TIMES
-from .names import name_spots, text_spot
+from .english import ASKING, AUXILIARIES, CONDITIONS, FILLERS, JOINERS, QUESTION_FILLERS, QUESTION_WORDS, TIMES
+from .names import name_spots
 from .objections import require_a_look_up, require_an_order, require_fitting_values
 from .offer import ENOUGH, IN_NAME, WEAK, Offer
 from .parameter import Parameter
-from .values import literal_spots
+from .values import literal_spots, text_spot
 from .words import Word, at, listed, sense
+
+_COMPARES = {"than", "over", "under", "above", "below", "since"}
 
 
 @dataclass
 class Question:
     text: str
     offers: list[Offer]
+
+    def quote(self, words: list[Word]) -> str:
+        return self.text[min(word.start for word in words) : max(word.end for word in words)][:80]
 
 
 @dataclass
@@ -36,19 +41,19 @@ class Reading:
     @property
     def fault(self) -> str:
         """Why this reading makes no call, or "" if it does."""
+        if self.unplaced and not self.objection:
+            return f"{self.offer.name} might help, but I can't place {listed(self.unplaced)}. {_remedy(self)}"
         if self.objection or not self.missing or self.source:
             return self.objection
-        wanted = " or ".join(parameter.wanted() for parameter in self.missing)
-        return f"{self.offer.name} might help, but I can't find its {wanted} in the question."
+        return f"{self.offer.name} might help, but a value is missing. {_remedy(self)}"
 
 
 def read(offer: Offer, words: list[Word], question: Question, partner: Offer | None = None) -> Reading:
-    """The words of a `partner`, which will use this tool's result, count as placed too."""
+    """The words of a `partner`, a tool that shares the clause, count as placed too."""
     reading = _read(offer, words, question, partner, set())
     if reading.fault and any(word.stem in offer.mentions for word in words):
         as_values = _read(offer, words, question, partner, offer.mentions)  # the description names the very value
-        if not as_values.fault:
-            return as_values
+        return reading if as_values.fault else as_values
     return reading
 
 
@@ -64,25 +69,54 @@ def _read(offer: Offer, words: list[Word], question: Question, partner: Offer | 
 
     filled = {parameter for _, parameter in placed}
     valued = {index for spot, _ in placed for index in spot.places}
+    if partner and not offer.parameters:  # a whole list answers "Is Oak booked at 10:00?"
+        valued = {index for spot in literal_spots(partner, words) for index in spot.places}
+    placed = _without_a_member(offer, placed, words)
     reading = Reading(offer, _score(offer, placed, words))
     reading.unplaced = [
         word
         for index, word in enumerate(words)
-        if index not in valued and not (partner and partner.weight(word))
+        if index not in valued and not (partner and partner.knows(word))
+        if offer.acts or not (word.low == "than" and min(valued, default=index) < index < max(valued))
         if not _is_accounted_for(offer, filled, words, index, question)
     ]
     try:
         reading.arguments = group(offer, placed, words)
         if offer.acts:
-            require_an_order(offer, words)
+            require_an_order(offer, words, question.text)
         else:
             require_a_look_up(offer, placed, words, question.offers)
-        if reading.unplaced:
-            raise Lost(f"{offer.name} might help, but I can't place {listed(reading.unplaced)}.")
-        require_fitting_values(offer, placed, words, question.offers)
+        if not reading.unplaced:
+            require_fitting_values(offer, placed, words)
     except Lost as why:
         reading.objection = str(why)
     return reading
+
+
+def _remedy(reading: Reading) -> str:
+    """What would give the unplaced words a place, and the parameters their values."""
+    words, missing = reading.unplaced, reading.missing
+    if any(word.low in CONDITIONS for word in words):
+        return "I can't follow a condition or an exception, so say only what you want."
+    if missing and missing[0].look in ("name", "text") and not all(word.common for word in words):
+        return f"Put the `{missing[0].name}` in quotes, and leave out the words around it that I can't place."
+    if missing:
+        wanted = " and ".join(parameter.wanted() for parameter in missing)
+        return f"It needs its {wanted}. I can't take a value by itself, so ask the whole question again with it."
+    if all(word.low.isalpha() and word.low not in TIMES for word in words):
+        return "Leave that out, or add it to the tool's description if the tool covers it."
+    return "No parameter takes that, so leave it out."
+
+
+def _without_a_member(offer: Offer, placed: Placed, words: list[Word]) -> Placed:
+    """In "Does httpx depend on anyio?", one name is an argument, and the other is to be looked for in the result."""
+    asks_of_a_list = words[0].low in AUXILIARIES and any(sense(word.stem) in offer.collections for word in words)
+    if not asks_of_a_list or [parameter.look for _, parameter in placed] != ["name", "name"]:
+        return placed
+    between = [word.low for word in words[placed[0][0].last : placed[1][0].first]]
+    if placed[0][1] is not placed[1][1] or set(between) & (JOINERS | {"than"}):
+        return placed
+    return placed[1:] if between[-1] in ("of", "for", "in") else placed[:1]  # "Is anyio a dependency of httpx?"
 
 
 def _score(offer: Offer, placed: Placed, words: list[Word]) -> float:
@@ -93,7 +127,10 @@ def _score(offer: Offer, placed: Placed, words: list[Word]) -> float:
     # Some values speak for their tool, as in "Paris in celsius".
     telling_looks = {"option": ENOUGH if len(placed) > 1 else WEAK, "code": WEAK, "sum": ENOUGH, "url": ENOUGH}
     values = sum(telling_looks.get(parameter.look, 0) for parameter in {parameter for _, parameter in placed})
-    return sum(cues.values()) + values + WEAK * sum(_is_compared(offer, words, index) for index in range(len(words)))
+    # "Look up httpx" repeats the description's "Look up a package", with a value in place of the noun.
+    if placed and words[0].low == at(offer.opening, 0).low and not any(cues.values()):
+        values += ENOUGH * any(word.stem in placed[0][1].labels for word in offer.opening)
+    return sum(cues.values()) + values + WEAK * any(_is_compared(offer, words, index) for index in range(len(words)))
 
 
 def _may_be_a_name(word: Word) -> bool:
@@ -113,20 +150,23 @@ def _with_free_text(offer: Offer, placed: Placed, words: list[Word], text: str) 
 
 
 def _is_accounted_for(offer: Offer, filled: set[Parameter], words: list[Word], index: int, question: Question) -> bool:
-    word, before = words[index], at(words, index - 1)
+    word, before, after = words[index], at(words, index - 1), at(words, index + 1)
     empty = [parameter for parameter in offer.parameters if parameter not in filled and not parameter.required]
-    if word.low == "today" and any(parameter.look == "date" for parameter in offer.parameters):
+    if word.low == "will" and any(one.low == "current" for one in offer.opening):
         return False
     if word.low in (FILLERS if offer.acts else QUESTION_FILLERS):
         return True
-    if word.low in ("if", "whether"):  # "check if", which sets no condition
-        return not offer.acts and before.low in ASKING | {"me", "know", "wonder", "wondering", "out", "curious"}
-    if word.low == "than" and _is_compared(offer, words, index + 1):
+    sets_no_condition = after.low == "i" or before.low in ASKING | {"me", "know", "wonder", "wondering", "out"}
+    if word.low in ("if", "whether") or (word.low, after.low) == ("when", "i"):  # "check if", "when I install it"
+        return sets_no_condition and not offer.acts
+    if word.low in _COMPARES and _is_compared(offer, words, index + 1):
         return True
     if word.low in CONDITIONS or (word.low in TIMES and empty):
         return False
     if word.low == "new":
-        return offer.weight(at(words, index + 1)) > 0 or before.low == "how"
+        return offer.weight(after) > 0 or before.low == "how"
+    if word.low == "oldest":  # "the oldest Python", but not "the oldest version"
+        return offer.weight(after) == WEAK
     # A parameter's words count only if it gets a value. Otherwise an argument would be dropped.
     if any(word.stem in p.labels | p.hints for p in offer.parameters if p not in empty):
         return True
@@ -145,5 +185,7 @@ def _is_accounted_for(offer: Offer, filled: set[Parameter], words: list[Word], i
 def _is_compared(offer: Offer, words: list[Word], index: int) -> bool:
     """In "Does it run on Python 3.9?", the number is no argument. It is something to compare the result with."""
     word, before = at(words, index), at(words, index - 1)
-    asks_yes_or_no = words[0].low in AUXILIARIES and (offer.weight(before) or before.low == "than")
-    return bool(re.fullmatch(r"\d+(\.\d+)+", word.low) and (asks_yes_or_no or offer.weight(before) == WEAK))
+    asks_yes_or_no = any(one.low in AUXILIARIES for one in words if one.opens or one is words[0])
+    if re.fullmatch(r"\d+(\.\d+)+", word.low):
+        return asks_yes_or_no or offer.weight(before) == WEAK
+    return asks_yes_or_no and word.number is not None and before.low in _COMPARES - {"since"}

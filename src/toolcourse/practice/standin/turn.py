@@ -1,14 +1,15 @@
 """One turn of the stand-in: the calls that the question still needs, or an answer built from the results."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...history.reading import text_of
 from .arguments import Lost
 from .english import PLURAL, SINGULAR
-from .follow_up import unique
+from .follow_up import may_change_the_subject, unique
 from .offer import Offer
-from .plan import best_guess, plan
+from .plan import MAX_CHARACTERS, best_guess, plan
 from .reading import Question, Reading
 from .results import Call, Exchange, exchanges
 from .words import split
@@ -16,6 +17,7 @@ from .words import split
 LABEL = "[stand-in]"
 LOST = "I am a few rules, not a language model, and know nothing myself. For a real model, run `toolcourse setup`."
 RECALLED = "From the earlier result:"
+FORGOTTEN = "A question that I could not answer may have changed the subject, so I don't look back past it."
 MAX_SYSTEM_PROMPT = 20_000  # characters; the rest is not read
 MEMORY = 400  # messages
 
@@ -32,13 +34,15 @@ def take_turn(messages: list[dict[str, Any]], functions: list[dict[str, Any]], f
     text = text_of(messages[asked_at].get("content"))
     system = " ".join(text_of(m.get("content")) for m in messages if m["role"] in ("system", "developer"))
     offers = [Offer(function, system[:MAX_SYSTEM_PROMPT]) for function in functions]
-    earlier, done = _latest_exchanges(messages[:asked_at][-MEMORY:]), exchanges(messages[asked_at:][-MEMORY:])
+    past = messages[:asked_at][-MEMORY:]
+    earlier, done = _latest_exchanges(past, offers), exchanges(messages[asked_at:][-MEMORY:])
 
     readings, why_lost = [], ""
     try:
         readings = plan(Question(text, offers), _as_readings(earlier, offers))
     except Lost as why:
-        why_lost = str(why)
+        looks_back = re.search(r"^(and|what about|how about)\b|\b(its?|they|them)\b", text, re.IGNORECASE)
+        why_lost = f"{FORGOTTEN} {why}" if looks_back and not earlier and exchanges(past) else str(why)
     wanted = [call for reading in readings for call in _calls(reading, earlier + done)]
     if forced and offers and not wanted:
         wanted = _calls(best_guess(Question(text, offers)), [])
@@ -76,12 +80,14 @@ def _calls(reading: Reading, known: list[Exchange]) -> list[Call]:
     return [(offer.name, arguments | {k: v for k, v in defaults.items() if k not in arguments}) for arguments in sets]
 
 
-def _latest_exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
-    """The calls behind the previous answer. If it had none, a follow-up has nothing to refer to."""
+def _latest_exchanges(messages: list[dict[str, Any]], offers: list[Offer]) -> list[Exchange]:
+    """The latest calls, unless a question that got none may have changed the subject since."""
     end = len(messages)
     for start in reversed([index for index, message in enumerate(messages) if message["role"] == "user"]):
-        found = exchanges(messages[start:end])
-        if found or RECALLED not in text_of(messages[end - 1].get("content")):
+        found, asked = exchanges(messages[start:end]), text_of(messages[start].get("content"))[:MAX_CHARACTERS]
+        if found or (
+            RECALLED not in text_of(messages[end - 1].get("content")) and may_change_the_subject(asked, offers)
+        ):
             return found
         end = start
     return []

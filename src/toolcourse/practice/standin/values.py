@@ -1,4 +1,4 @@
-"""Find the values that can be told by their look: options, numbers, dates, codes and the like."""
+"""Find the values other than names: options, numbers, dates and codes by their look, and free text by its place."""
 
 import re
 from contextlib import suppress
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from .english import ORDINARY, QUESTION_FILLERS
+from .english import AUXILIARIES, CONDITIONS, DETERMINERS, JOINERS, PREPOSITIONS, QUESTION_FILLERS, TIMES
 from .offer import Offer
 from .parameter import Parameter
 from .words import SUM, Word, at, split_name
@@ -24,7 +24,8 @@ _FORMATS = {
     "date": ("%Y-%m-%d", ["%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"]),
     "time": ("%H:%M", ["%H:%M", "%I%p", "%I %p", "%I:%M%p", "%I:%M %p"]),
 }
-_SPELT = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_LEADS_TO_TEXT = {"for", "about", "of", "to", "called", "named", "titled", "saying", "that", ":"}
+SPELT = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 
 
 @dataclass
@@ -71,7 +72,7 @@ def _value(parameter: Parameter, word: Word, before: Word) -> Any:
     """The word as a value of the parameter, or None."""
     look = parameter.look
     if look in ("number", "integer"):
-        number = _SPELT.index(word.low) + 2 if word.low in _SPELT else word.number
+        number = SPELT.index(word.low) + 2 if word.low in SPELT else word.number
         return None if look == "integer" and not isinstance(number, int) else number
     if look == "boolean":
         return True if word.stem in parameter.labels and len(parameter.labels - {"includ"}) == 1 else None
@@ -80,8 +81,6 @@ def _value(parameter: Parameter, word: Word, before: Word) -> Any:
         return initials[0] if len(initials) == 1 and before.low in ("in", "degrees", "°") and word.low != "a" else None
     if look in _FORMATS:
         return _reformatted(word.text, *_FORMATS[look])
-    if look == "code" and word.text.upper() in parameter.examples and word.low not in QUESTION_FILLERS | ORDINARY:
-        return word.text.upper()
     if look in _PATTERNS and (match := re.fullmatch(_PATTERNS[look], word.text)):
         return match[1]
     return None
@@ -92,4 +91,37 @@ def _reformatted(text: str, wanted: str, accepted: list[str]) -> str | None:
     for form in accepted if any(character.isdigit() for character in text) else []:
         with suppress(ValueError):
             return datetime.strptime(plain, form).strftime(wanted)
+    return None
+
+
+def text_spot(offer: Offer, parameter: Parameter, text: str, words: list[Word], taken: set[int]) -> Spot | None:
+    """Free text is what lies between the tool's own words, as in "add ... to my list"."""
+
+    def frames(index: int) -> bool:
+        return index in taken or words[index].low in QUESTION_FILLERS or offer.knows(words[index])
+
+    inner = [index for index in range(len(words)) if not frames(index)]
+    if not inner:
+        return None
+    anchors = [i for i in range(inner[0]) if i in taken or offer.knows(words[i]) or words[i].low == ":"]
+    first = anchors[-1] + 1 if anchors else inner[0]
+    led = words[first].low in _LEADS_TO_TEXT and not words[first].capitalised
+    first += led
+    ends = [i for i in range(inner[-1] + 1, len(words)) if words[i].low in PREPOSITIONS | AUXILIARIES]
+    if not words[inner[-1]].capitalised:  # in "add turn the heating up for us", the last words belong to the text
+        ends = [end for end in ends if any(i in taken or offer.knows(words[i]) for i in range(end, len(words)))]
+    last = ends[0] - 1 if ends else len(words) - 1
+    span = words[first : last + 1]
+    if not span or taken & set(range(first, last + 1)):
+        return None
+
+    after_colon = at(words, first - 1).low == ":"
+    is_title = span[0].capitalised and span[-1].capitalised
+    follows_verb = first == 1 and span[0].low not in DETERMINERS
+    could_be_more = JOINERS | CONDITIONS  # "milk and eggs" may be one text or two
+    if len(offer.parameters) > 1:
+        could_be_more |= TIMES | PREPOSITIONS | {"today"}
+    is_plain = not any(word.low in could_be_more or word.quoted for word in span)
+    if after_colon or (is_plain and (is_title or (anchors and (led or follows_verb)))):
+        return Spot(first, last, {parameter: text[span[0].start : span[-1].end]})
     return None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .english import ORDINARY, QUESTION_FILLERS, STOPS, SYNONYMS
+from .english import ORDINARY, PHRASES, QUESTION_FILLERS, STOPS, SYNONYMS
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
@@ -16,7 +16,7 @@ _WORD = re.compile(
             r"(?<!\w)['‘](?P<single>[^'’]{1,300})['’](?!\w)",
             rf"\b(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}),? \d{{4}}\b",  # 1 March 2027
             r"\b\d\d?(?::\d\d)? ?[ap]m\b",
-            r"\bpip install\b",
+            rf"\b(?:{'|'.join(PHRASES)})\b",
             SUM,
             r"(?<![\w.])-?\d{1,3}(?:,\d{3})+(?:\.\d+)?\b",  # 1,250
             r"(?<!\w)-\d[\d.]*\b",
@@ -33,7 +33,7 @@ _WORD = re.compile(
 @lru_cache(maxsize=10_000)
 def stem(word: str) -> str:
     """What "requires", "required" and "requirements" have in common."""
-    clipped = re.sub(r"(?<=\w{3})(e?ments?|enc(y|ies)|ity|ies|ied|ing|ed|es|(?<!s)s|e|y)$", "", word.casefold())
+    clipped = re.sub(r"(?<=\w{3})(e?ments?|enc(y|ies)|ity|ies|ied|ings?|ed|es|(?<!s)s|e|y)$", "", word.casefold())
     return re.sub(r"(?<=\w{2})(\w)\1$", r"\1", clipped.replace("-", ""))
 
 
@@ -86,7 +86,8 @@ def split(text: str) -> list[Word]:
     words: list[Word] = []
     for match in _WORD.finditer(text):
         quote = match["double"] or match["single"]
-        low = "" if quote else match[0].casefold().replace("’", "'").removeprefix("pip ")
+        low = "" if quote else match[0].casefold().replace("’", "'")
+        low = next((word for phrase, word in PHRASES.items() if re.fullmatch(phrase, low)), low) if " " in low else low
         if re.fullmatch(r"\w+n't|(do|does|did|is|ca|wo)nt|cannot", low):
             low = "not"
         opens = not words or words[-1].low in STOPS
