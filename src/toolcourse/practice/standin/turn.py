@@ -19,7 +19,7 @@ LOST = "I am a few rules, not a language model, and know nothing myself. For a r
 RECALLED = "From the earlier result:"
 FORGOTTEN = "A question that I could not answer may have changed the subject, so I don't look back past it."
 MAX_SYSTEM_PROMPT = 20_000  # characters; the rest is not read
-MEMORY = 400  # messages
+MEMORY, MAX_QUESTIONS = 400, 20  # how many messages, and how many questions, it looks back
 
 
 @dataclass
@@ -83,7 +83,7 @@ def _calls(reading: Reading, known: list[Exchange]) -> list[Call]:
 def _latest_exchanges(messages: list[dict[str, Any]], offers: list[Offer]) -> list[Exchange]:
     """The latest calls, unless a question that got none may have changed the subject since."""
     end = len(messages)
-    for start in reversed([index for index, message in enumerate(messages) if message["role"] == "user"]):
+    for start in reversed([i for i, message in enumerate(messages) if message["role"] == "user"][-MAX_QUESTIONS:]):
         found, asked = exchanges(messages[start:end]), text_of(messages[start].get("content"))[:MAX_CHARACTERS]
         if found or (
             RECALLED not in text_of(messages[end - 1].get("content")) and may_change_the_subject(asked, offers)
