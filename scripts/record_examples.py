@@ -11,10 +11,10 @@ from dataclasses import replace
 from tqdm import tqdm
 
 from toolcourse.checks.scoring import DATA, first_reply, load_experiment, load_questions
-from toolcourse.course import open_course
+from toolcourse.connection.course import open_course
+from toolcourse.connection.recording import SHIPPED
+from toolcourse.connection.settings import load_settings
 from toolcourse.examples import PYPI_TOOL, pypi_lookup, run_loop
-from toolcourse.practice.recording import SHIPPED
-from toolcourse.settings import load_settings
 
 
 def tool(name, description, **properties):

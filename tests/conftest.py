@@ -5,8 +5,8 @@ import pytest
 from hypothesis import settings
 from support import DRIVERS, ROOT, talk_through
 
-from toolcourse.course import open_course
-from toolcourse.settings import Settings
+from toolcourse.connection.course import open_course
+from toolcourse.connection.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

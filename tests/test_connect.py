@@ -9,12 +9,13 @@ import openai
 import pytest
 from support import QUESTION
 
-from toolcourse import SetupError, connect, live, run
+from toolcourse import SetupError, connect, run
 from toolcourse.commands.setup import setup
+from toolcourse.connection import live
+from toolcourse.connection.settings import Settings, load_settings
 from toolcourse.examples import PYPI_TOOL, pypi_lookup, run_loop
 from toolcourse.practice.provider import practice_app
 from toolcourse.practice.server import Response, mounted, refusal
-from toolcourse.settings import Settings, load_settings
 
 KEY = "sk-secret-0123456789"
 

@@ -6,7 +6,7 @@ import pytest
 from support import LESSONS, SOLUTIONS, printed
 
 from toolcourse.commands import notebooks
-from toolcourse.settings import OFFLINE, load_settings
+from toolcourse.connection.settings import OFFLINE, load_settings
 
 
 @pytest.mark.parametrize("path", LESSONS + SOLUTIONS, ids=lambda path: f"{path.parent.name}/{path.stem}")

@@ -14,7 +14,7 @@ from support import ROOT
 from toolcourse.commands.marking import files
 from toolcourse.commands.marking.exercises import known_exercises
 from toolcourse.commands.marking.students import find_students
-from toolcourse.settings import SetupError
+from toolcourse.errors import SetupError
 
 KNOWN = known_exercises(ROOT)
 THREE, FOUR = "03_httpxx", "04_github_stars"

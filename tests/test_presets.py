@@ -7,9 +7,9 @@ import pytest
 from support import LESSONS, SOLUTIONS, run_in_process
 
 from toolcourse import SetupError, connect
+from toolcourse.connection.presets import PRESETS
 from toolcourse.practice.provider import practice_app
 from toolcourse.practice.server import Response, mounted
-from toolcourse.providers import PRESETS
 
 LIVE = [path for path in LESSONS + SOLUTIONS if "connect()" in path.read_text(encoding="utf-8")]
 MODELS = [("deepseek", ""), ("openai", ""), ("openai", "gpt-6-luna"), ("openai", "gpt-4o-mini")]

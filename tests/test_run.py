@@ -16,8 +16,8 @@ from support import QUESTION, ROOT, async_twin, playing, through_arun
 from toolcourse import Tool, run, tool_call
 from toolcourse.checks.gauntlet.case import call
 from toolcourse.checks.gauntlet.cases.streams import opening, piece
+from toolcourse.connection.recording import Recording
 from toolcourse.examples import PYPI_TOOL, pypi_lookup
-from toolcourse.practice.recording import Recording
 from toolcourse.practice.script import play
 from toolcourse.practice.server import Response, local_http, local_openai, mounted, refusal
 from toolcourse.practice.stream import as_events

@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .checks.marking import check, hint
-    from .course import SetupError, connect
+    from .checks.checking import check, hint
+    from .connection.course import connect
+    from .connection.recording import recorded
+    from .errors import SetupError
     from .history import diagnose
     from .loop import Tool, ToolError, arun, run
-    from .practice.recording import recorded
     from .practice.script import scripted, tool_call
     from .widgets.quiz import self_test
     from .widgets.stepper import step_through
@@ -31,11 +32,12 @@ __all__ = [
 ]
 
 _MODULES = {
-    "checks.marking": ("check", "hint"),
-    "course": ("SetupError", "connect"),
+    "checks.checking": ("check", "hint"),
+    "connection.course": ("connect",),
+    "connection.recording": ("recorded",),
+    "errors": ("SetupError",),
     "history": ("diagnose",),
     "loop": ("Tool", "ToolError", "arun", "run"),
-    "practice.recording": ("recorded",),
     "practice.script": ("scripted", "tool_call"),
     "widgets.quiz": ("self_test",),
     "widgets.stepper": ("step_through",),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from .settings import OFFLINE
+from .connection.settings import OFFLINE
 
 
 def _validating(config: pytest.Config) -> bool:

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from ..errors import SetupError
 from ..history.request_rules import PROVIDERS
-from ..settings import SetupError
 
 
 def _parser() -> argparse.ArgumentParser:

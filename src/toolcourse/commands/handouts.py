@@ -8,7 +8,7 @@ import nbformat
 from nbconvert import HTMLExporter
 from pygments.formatters import HtmlFormatter
 
-from ..settings import SetupError
+from ..errors import SetupError
 from . import notebooks
 
 DATA = Path(__file__).parents[1] / "data"

@@ -10,8 +10,9 @@ from typing import Any
 
 import nbformat
 
-from ..providers import PRESETS
-from ..settings import OFFLINE, SetupError
+from ..connection.presets import PRESETS
+from ..connection.settings import OFFLINE
+from ..errors import SetupError
 
 FOLDERS = ("notebooks", "exercises", "solutions")
 MAX_NOTEBOOK_BYTES = 100_000_000

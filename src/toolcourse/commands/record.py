@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from ..settings import SetupError, load_settings
+from ..connection.settings import load_settings
+from ..errors import SetupError
 from . import notebooks
 
 

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..checks.marking import all_tasks
+from ..checks.checking import all_tasks
 from ..checks.starters import STARTERS, read_starters, same_code
-from ..settings import SetupError
+from ..errors import SetupError
 from . import notebooks
 from .notebooks import cells_hash, checks_in, code_cells, text_hash
 

@@ -8,10 +8,11 @@ from dataclasses import replace
 import dotenv
 import openai
 
-from ..course import open_course
-from ..live import explain
-from ..providers import PRESETS
-from ..settings import SetupError, read_env_file, settings_from
+from ..connection.course import open_course
+from ..connection.live import explain
+from ..connection.presets import PRESETS
+from ..connection.settings import read_env_file, settings_from
+from ..errors import SetupError
 from .notebooks import nearest_course
 
 

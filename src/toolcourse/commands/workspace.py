@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from ..settings import SetupError
+from ..errors import SetupError
 from . import notebooks
 
 DATA = Path(__file__).parents[1] / "data"

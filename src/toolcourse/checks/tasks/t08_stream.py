@@ -1,6 +1,6 @@
 from typing import Any
 
-from ..marking import task
+from ..checking import task
 from .support.trying import call, picked
 
 

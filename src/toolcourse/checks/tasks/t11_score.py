@@ -2,7 +2,7 @@ import json
 from itertools import product
 from typing import Any
 
-from ..marking import task
+from ..checking import task
 from .support.trying import call
 
 

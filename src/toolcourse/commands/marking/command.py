@@ -11,7 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ...checks.verdict import NOT_ATTEMPTED
-from ...settings import SetupError
+from ...errors import SetupError
 from . import isolation, report
 from .copying import copy_students_files, copy_teachers_files
 from .exercises import Exercise, known_exercises

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...settings import SetupError
+from ...errors import SetupError
 from .. import notebooks
 from ..refresh import exercise_from
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from ...settings import SetupError
+from ...errors import SetupError
 
 MAX_FILES = 100_000
 MAX_FOLDER_DEPTH = 100

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...settings import SetupError
+from ...errors import SetupError
 from .. import notebooks
 from . import names
 from .exercises import Exercise, code_of, has_most_of, recognise, stamp_of, tasks_named_in

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil  # type: ignore[import-untyped]
 
-from ...settings import OFFLINE
+from ...connection.settings import OFFLINE
 
 # No other variable is passed on, so no key is, whatever its name.
 INHERITED = (

@@ -14,7 +14,7 @@ import psutil  # type: ignore[import-untyped]
 from jupyter_client.manager import KernelManager
 
 from ...checks.verdict import FAILED, MIME, NOT_ATTEMPTED, PASSED
-from ...settings import SetupError
+from ...errors import SetupError
 from .. import notebooks
 from . import isolation
 from .exercises import Exercise, defines, tasks_named_in

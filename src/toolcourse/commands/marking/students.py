@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...settings import SetupError
+from ...errors import SetupError
 from ..notebooks import FOLDERS
 from . import names
 from .exercises import Exercise

@@ -8,17 +8,11 @@ from pathlib import Path
 
 import dotenv.parser
 
-from .providers import PRESETS
+from ..errors import SetupError
+from .presets import PRESETS
 
 OFFLINE = "TOOLCOURSE_OFFLINE"  # set for tests and marking: the stand-in answers, whatever else is set
 NAMES = ("PROVIDER", "MODEL", "DATA", "BASE_URL", "API_KEY", "PYPI_URL", "RECORDING", "RECORD_TO")
-
-
-class SetupError(Exception):
-    """A setting needs fixing. The text says how."""
-
-    def _render_traceback_(self) -> list[str]:
-        return [f"SetupError: {self}"]  # IPython shows this in place of a traceback
 
 
 @dataclass(frozen=True)

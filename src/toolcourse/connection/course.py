@@ -11,12 +11,12 @@ from typing import Any
 import httpx
 import openai
 
+from ..errors import SetupError
+from ..practice.server import Request, Response, local_http, local_openai, mount
 from . import live
-from .practice.server import Request, Response, local_http, local_openai, mount
-from .providers import FEATURES, PRESETS
-from .settings import Settings, SetupError, load_settings
+from .presets import FEATURES, PRESETS
+from .settings import Settings, load_settings
 
-__all__ = ["Course", "SetupError", "connect"]
 STAND_IN = "the stand-in (a few rules, not a language model)"
 DATA_LABELS = {"sample": "offline samples; star counts are made up", "live": "live PyPI and GitHub"}
 
@@ -68,7 +68,7 @@ def connect(provider: str | None = None) -> Course:
 @cache
 def _practice_url() -> str:
     def app(request: Request) -> Response:
-        from .practice.provider import practice_app  # loaded on first use, to keep the first cell quick
+        from ..practice.provider import practice_app  # loaded on first use, to keep the first cell quick
 
         return practice_app()(request)
 
@@ -103,7 +103,7 @@ def _services(url: str) -> tuple[httpx.Client, httpx.Client]:
 
 
 def _load(path: Path) -> Any:
-    from .practice.recording import Recording
+    from .recording import Recording
 
     try:
         return Recording.load(path)
@@ -123,7 +123,7 @@ def _replay(path: Path) -> Course:
 
 
 def _recorded_to(path: Path, course: Course, settings: Settings) -> Course:
-    from .practice.recording import Recording
+    from .recording import Recording
 
     if course.provider == "practice":
         raise SetupError("The stand-in needs no recording. Choose a live provider with `toolcourse setup` first.")

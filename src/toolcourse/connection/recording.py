@@ -8,8 +8,8 @@ from typing import Any
 import httpx
 import pydantic
 
-from .files import first_fault
-from .server import App, Request, Response, digest, refusal
+from ..practice.files import first_fault
+from ..practice.server import App, Request, Response, digest, refusal
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "data" / "recordings"

@@ -6,9 +6,10 @@ from typing import Any
 import httpx
 import openai
 
-from .history import diagnose
-from .providers import PRESETS
-from .settings import Settings, SetupError
+from ..errors import SetupError
+from ..history import diagnose
+from .presets import PRESETS
+from .settings import Settings
 
 USER_AGENT = {"User-Agent": "tool-calling-step-by-step"}
 

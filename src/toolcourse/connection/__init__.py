@@ -1,0 +1,1 @@
+"""Who answers: the settings, the presets, the clients that `connect()` returns, and recordings."""
