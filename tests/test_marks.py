@@ -78,6 +78,8 @@ def test_the_marks_agree_with_the_notebooks_and_nothing_stops_the_rest(course):
     write(handins / "é" / "own.ipynb", notebook_of("from toolcourse import check", lenient, WRONG, CHECKS[0]))
     broken = ["def triple(number)\n    return 1", 'check("own.b", triple)', "import os; os._exit(1)"]
     write(handins / "broken" / "own.ipynb", notebook_of(START, RIGHT, CHECKS[0], *broken, *CHECKS[2:]))
+    write(handins / "renamed" / "own.ipynb", notebook_of("from toolcourse import check", "def twice(n): 0", CHECKS[0]))
+    write(handins / "moved" / "own.ipynb", notebook_of("from toolcourse import check", CHECKS[0], WRONG))
     write(handins / "corrupt" / "own.ipynb", "{")
 
     rows = marks_in(toolcourse("check", "handins", "--csv", cwd=course))
@@ -86,6 +88,8 @@ def test_the_marks_agree_with_the_notebooks_and_nothing_stops_the_rest(course):
         "'=varied_12": ["passed", "passed", "not attempted", "failed"],
         "é": ["failed", "not attempted", "not attempted", "not attempted"],
         "broken": ["passed", "failed", "not attempted", "not attempted"],
+        "renamed": ["failed", "not attempted", "not attempted", "not attempted"],
+        "moved": ["failed", "not attempted", "not attempted", "not attempted"],
         "corrupt": ["unreadable"] * 4,
         "other_67": ["not attempted"] * 4,
     }
@@ -143,6 +147,36 @@ def test_a_students_accidents_stay_in_the_scratch_folder(course, tmp_path_factor
     assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
 
 
+KEYS = """
+import os, pathlib
+from dotenv import load_dotenv
+load_dotenv(override=True)
+assert os.environ.get("MY_KEY") == {own!r} and os.environ["TOOLCOURSE_OFFLINE"] == "1"
+files = [path for path in pathlib.Path("..").rglob("*") if path.is_file() and path.suffix != ".ipynb"]
+assert not any(b"teachers" in path.read_bytes() for path in files)
+assert pathlib.Path("../data/books.json").exists()
+"""
+
+
+def test_a_students_env_loads_and_no_key_of_the_teachers_is_copied(course):
+    for name in (".env", "notebooks/course.env", "exercises/.env.local", "tasks/env.txt", "handins/.env"):
+        write(course / name, "MY_KEY=teachers")
+    write(course / "data" / "config.py", 'API_KEY = "teachers0123456789"')
+    write(course / "handins" / "key.txt", "sk-teachers0123456789")
+    write(course / "data" / "books.json", "[]")
+    for name, own in {"ana/own": "ana", "ben/my-course/exercises/own": "ben", "cy_own": None}.items():
+        write(course / "handins" / f"{name}.ipynb", notebook_of(KEYS.format(own=own), START, RIGHT, *CHECKS))
+        if own:
+            write(course / "handins" / own / ".env", f"MY_KEY={own}\nTOOLCOURSE_OFFLINE=0")
+    rows = marks_in(toolcourse("check", "handins", "--csv", cwd=course))
+    assert [(rows[name]["passed"], rows[name]["notes"]) for name in ("ana", "ben", "cy")] == [("4", "")] * 3
+
+    shutil.move(course / "handins" / "cy_own.ipynb", course / "exercises" / "own-Copy1.ipynb")
+    shutil.rmtree(course / "handins")
+    [row] = marks_in(toolcourse("check", ".", "--csv", cwd=course)).values()
+    assert row["passed"] == "4" and "raised" not in row["notes"]
+
+
 def test_an_endless_cell_is_interrupted_and_later_tasks_are_marked(tmp_path):
     notebook = notebooks.read(ROOT / "solutions" / "11_score_it.ipynb")
     notebook.cells.insert(len(notebook.cells) - 2, nbformat.v4.new_code_cell("while True: print(1)"))
@@ -157,6 +191,7 @@ def test_an_endless_cell_is_interrupted_and_later_tasks_are_marked(tmp_path):
 
 def test_missing_checks_are_said_to_be_missing(course):
     write(course / "handins" / "ana" / "own.ipynb", notebook_of(START, RIGHT, *CHECKS))
+    write(course / "handins" / "ben.ipynb", notebooks.read(ROOT / "solutions" / "11_score_it.ipynb"))
 
     def refusal(folder):
         done = toolcourse("check", course / "handins", cwd=folder)
@@ -167,4 +202,4 @@ def test_missing_checks_are_said_to_be_missing(course):
     write(course / "tasks" / "own.py", TASK_FILE.replace('"abcd"', '"abc"'))
     assert "no check for own.d" in refusal(course)
     shutil.rmtree(course / "tasks")
-    assert "checks for own are missing" in refusal(course)
+    assert "checks for own.a are missing" in refusal(course)

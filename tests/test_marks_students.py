@@ -81,7 +81,7 @@ ANA, BEN = {f"{THREE}.ipynb": work("ana")}, {f"{FOUR}.ipynb": work("ben", FOUR)}
 TWO = under("ana", ANA) | under("ben", BEN)
 BOTH = {"ana": ["ana"], "ben": ["ben"]}
 TRIED_IN_A_LESSON = json.dumps(
-    {"cells": [{"cell_type": "code", "source": 'check("03.lookalike", f)'}], "metadata": {}}
+    {"cells": [{"cell_type": "code", "source": 'check("03.lookalike", f)', "metadata": {}}], "metadata": {}}
 ).encode()
 LAYOUTS = {
     "folders": (TWO, BOTH),
@@ -158,6 +158,44 @@ LAYOUTS = {
         under("exercises", ANA) | {"notebooks/03_the_loop.ipynb": TRIED_IN_A_LESSON},
         {"handins": ["ana"]},
     ),
+    "a lone name in a folder": (TWO | {f"late/cy_{THREE}.ipynb": work("cy")}, BOTH | {"late/cy": ["cy"]}),
+    "a rubric beside the class": (
+        {"submissions/ana.ipynb": work("ana"), "submissions/ben.ipynb": work("ben"), "rubric/rubric.pdf": b""},
+        BOTH,
+    ),
+    "words for the work are no names": (
+        {
+            f"ana/{THREE}_final.ipynb": work("ana"),
+            "ana/week 4/stars done.ipynb": work("ana", FOUR),
+            "Ben_ex3.ipynb": work("ben"),
+            "ben_04.ipynb": work("ben", FOUR),
+            f"{THREE} (1) - Cy Wu.ipynb": work("cy"),
+            "group-3.ipynb": work("3"),
+            "group-4.ipynb": work("4", FOUR),
+        },
+        {"ana": ["ana", "ana"], "Ben": ["ben", "ben"], "Cy Wu": ["cy"], "group-3": ["3"], "group-4": ["4"]},
+    ),
+    "a later upload under a new name": (
+        {
+            f"HW_ana_attempt_2026-01-02-10-00-00_{THREE}.ipynb": work("first try"),
+            "HW_ana_attempt_2026-01-03-09-00-00_again.ipynb": work("ana"),
+            "ben_34_903_hw.ipynb": work("first try"),
+            "ben_34_1003_hw again.ipynb": work("ben"),
+            "cy_56_link.html": b"",
+            f"1-2 - Di - Jan 2, 2026 1005 AM - {THREE}.ipynb": work("first try"),
+            "1-2 - Di - Jan 2, 2026 115 PM/again.ipynb": work("di"),
+        },
+        {"HW_ana": ["ana"], "ben_34": ["ben"], "cy_56": [], "1-2 - Di": ["di"]},
+    ),
+    "files that the class shares": (
+        {"ana.ipynb": work("ana\nimport tools"), "ben.ipynb": work("ben"), "tools.py": b"", "ben_more.py": b""}
+        | {"marks.csv": b"", "data/books.json": b"", ".env": b""},
+        {"ana": ["ana\nimport tools"], "ben": ["ben"]},
+    ),
+    "the teacher's @": (
+        {"@ana/one.ipynb": work("ana"), "@ana/two.ipynb": work("ana", FOUR), "@ana b.zip": zipped(BEN)},
+        {"ana": ["ana", "ana"], "ana b": ["ben"]},
+    ),
     "work zipped beside itself": (TWO | {"ana/all.zip": zipped(ANA)}, BOTH),
 }
 
@@ -185,23 +223,39 @@ def test_a_section_that_is_added_as_a_path_is_a_class():
     assert list(rows(roll_of(contents, "", "monday"))) == ["handins/cy", "handins/di", "monday/ana", "monday/ben"]
 
 
+def test_a_folder_that_only_holds_the_added_paths_is_no_student():
+    contents = under("2026/mon", TWO) | under("tue", TWO) | {"index.html": b""}
+    assert list(rows(roll_of(contents, "", "2026/mon", "tue"))) == ["mon/ana", "mon/ben", "tue/ana", "tue/ben"]
+
+
 def test_what_is_not_marked_is_named():
-    assert left_out(roll_of(LAYOUTS["canvas"][0] | {"list.csv": b""})) == {
-        f"ana_12_901_{THREE}.ipynb": f"ana_LATE_12_950_{THREE}-1.ipynb counts in its place",
+    roll = roll_of(LAYOUTS["canvas"][0] | {"list.csv": b"", "di/.git/HEAD": b""})
+    assert [folder.name for folder in roll.passed_over[".git"]] == ["di"]
+    reasons = left_out(roll)
+    replaced = reasons.pop(f"ana_12_901_{THREE}.ipynb")
+    assert replaced.endswith(f"handins/ana_LATE_12_950_{THREE}-1.ipynb counts in its place")
+    assert reasons == {
         f"cy_56_904_{THREE}.pdf": "not a notebook",
         "list.csv": "no student's exercise",
     }
 
 
 UNCLEAR = {
-    "sections": (under("monday", TWO) | under("friday/cy", ANA), "monday has exercises in several folders"),
+    "sections": (under("monday", TWO) | under("friday/cy", ANA), "monday may hold several students"),
     "flat sections": (
         {f"a/ana_{THREE}.ipynb": work("ana"), f"a/ben_{FOUR}.ipynb": work("ben", FOUR)} | under("b", ANA),
-        "different names on them",
+        "a may hold several students",
     ),
     "saved from mail": (ANA | {f"{THREE} (1).ipynb": work("ben")}, "different answers"),
     "no name": (under("ben", BEN) | ANA, "Nothing says whose"),
-    "renamed": ({"one.ipynb": work("ana"), "two.ipynb": work("ben", FOUR)}, "from one student or from several"),
+    "a notebook and a document": ({"late/cy.ipynb": work("cy"), "late/di.pdf": b""} | TWO, "late may hold several"),
+    "downloaded twice": ({"ana.zip": zipped(ANA), "ana (1).zip": zipped(BEN)}, "one student's, or two"),
+    "a longer name": ({"ana_redo.ipynb": work("ana")} | TWO, "one student's, or two"),
+    "typed like canvas": ({"cs_1_101_hw.ipynb": work("a"), "cs_1_102_final.ipynb": work("b")}, "or a group's"),
+    "sections typed like canvas": (
+        {"mon_1_101_ana.ipynb": work("ana"), "mon_1_102_ben.ipynb": work("ben"), "tue_2_103_cy.ipynb": work("cy")},
+        "or a group's",
+    ),
     "in place and in the copy": (
         under("exercises", ANA) | {f"my-course/exercises/{THREE}.ipynb": work("again")},
         "different answers",
@@ -235,16 +289,21 @@ def test_zips_have_limits_and_stay_in_the_scratch_folder(monkeypatch):
 
 def test_an_exercise_is_known_by_its_content():
     mistyped = work("ana", FOUR).replace(b'check(\\"04.stars', b'check(\\"03.lookalike')
-    no_checks = work("ben", metadata=False).replace(b'check(\\"03.', b'print(\\"')
+    no_checks = work("ben").replace(b'check(\\"03.', b'print(\\"')
     pasted = json.loads(work("cy"))
     pasted["cells"] += json.loads(work("cy", FOUR))["cells"]
-    contents = {f"ana/{THREE}.ipynb": mistyped, "ben/a.ipynb": no_checks, "cy/all.ipynb": json.dumps(pasted).encode()}
+    contents = {f"ana/{THREE}.ipynb": mistyped, "ben/hw.ipynb": no_checks, "cy/all.ipynb": json.dumps(pasted).encode()}
     found = {student.name: [exercise.name for exercise in student.work] for student in roll_of(contents).students}
     assert found == {"ana": [FOUR], "ben": [THREE], "cy": [THREE, FOUR]}
 
 
 def flat(pattern):
     return lambda who, own: {pattern.format(who=who, n=n, file=name): own[name] for n, name in enumerate(own)}
+
+
+def short(pattern):
+    """Named by the student, with the exercise's number at most."""
+    return lambda who, own: {pattern.format(who=who, number=int(name[:2])): own[name] for name in own}
 
 
 # Each takes a student's name and their files, and gives what the teacher ends up with.
@@ -255,47 +314,65 @@ WAYS_TO_HAND_IN = [
     lambda who, own: {f"{who}.zip": zipped(own)},
     lambda who, own: {f"{who}/sent.zip": zipped(under("sent", own))},
     lambda who, own: under(f"{who}_7_assignsubmission_file", own),
+    lambda who, own: {f"{spelling}_{name}": own[name] for spelling, name in zip([who, who.title()], own, strict=False)},
     flat("{who}_{file}"),
+    flat("HW_{who}_attempt_2026-01-02-1{n}-00-00_{file}"),
+    flat("17-5 - {who} - Jan 2, 2026 90{n} AM - {file}"),
+    short("{who}_0{number}.ipynb"),
+    short("{who}-ex{number}.ipynb"),
+]
+WAYS_THAT_MAY_STOP = [
     flat("{who}_LATE_17_90{n}_{file}"),
-    flat("HW_{who}_attempt_2026-01-02-10-00-00_{file}"),
+    lambda who, own: {
+        f"{who}{again}.zip": zipped({name: own[name]}) for again, name in zip(["", " (1)"], own, strict=False)
+    },
 ]
 FILE_NAMES = ["{}.ipynb", "{}.IPYNB", "{}.ipynb.json", "{}-Copy1.ipynb", "{} (1).ipynb", "{}_final.ipynb"]
+NOT_NOTEBOOKS = ["{}.pdf", "{}.py", "{}.7z", "{}.tar.gz", "{}_105_link.html", "{}/report.docx"]
+PEOPLE = ["ana", "ben", "cyd", "dee"]
 students = st.fixed_dictionaries(
     {
-        "way": st.sampled_from(WAYS_TO_HAND_IN),
-        "section": st.sampled_from(["", "", "", "monday/", "friday/"]),
-        "files": st.lists(
-            st.tuples(st.sampled_from([THREE, FOUR]), st.sampled_from(FILE_NAMES)),
-            min_size=1,
-            max_size=2,
-            unique_by=lambda file: file[1].format(file[0]).lower(),
-        ),
+        "way": st.sampled_from([*WAYS_TO_HAND_IN, *WAYS_THAT_MAY_STOP]),
+        "section": st.sampled_from(["", "", "monday/", "late/"]),
+        "answers": st.sampled_from(["their own", "the same as others", "none"]),
+        "files": st.dictionaries(st.sampled_from([THREE, FOUR]), st.sampled_from(FILE_NAMES), min_size=1),
     }
 )
 
 
-@settings(max_examples=120)
-@given(st.lists(students, min_size=1, max_size=4), st.sampled_from(["as it is", "folder", "zip"]), st.booleans())
-def test_no_layout_merges_two_students_or_loses_a_notebook(class_, wrapping, blanks_beside):
-    contents, written = {f"exercises/{THREE}.ipynb": blank()} if blanks_beside else {}, []
-    for who, student in zip(["ana", "ben", "cy", "di"], class_, strict=False):
+def people_in(text):
+    return {who for who in [*PEOPLE, "eve"] if who in text.lower()}
+
+
+@settings(max_examples=300)
+@given(
+    class_=st.lists(students, min_size=1, max_size=4),
+    not_a_notebook=st.sampled_from([None, *NOT_NOTEBOOKS]),
+    beside=st.sampled_from([{}, {f"exercises/{THREE}.ipynb": blank()}, {"rubric/rubric.pdf": b""}]),
+    wrapping=st.sampled_from(["as it is", "folder", "zip"]),
+)
+def test_every_layout_gives_each_student_one_row_in_their_name_or_stops(class_, not_a_notebook, beside, wrapping):
+    contents, expected = dict(beside), {}
+    for who, student in zip(PEOPLE, class_, strict=False):
         own = {}
-        for exercise, pattern in student["files"]:
-            written.append(f"{who} {len(written)}")
-            own[pattern.format(exercise)] = work(written[-1], exercise)
+        for exercise, pattern in student["files"].items():
+            answers = {"their own": work(who, exercise), "the same as others": work("right", exercise)}
+            own[pattern.format(exercise)] = answers.get(student["answers"], blank(exercise))
         contents |= {student["section"] + name: content for name, content in student["way"](who, own).items()}
+        expected[who] = set(student["files"])
+    if not_a_notebook:
+        contents[not_a_notebook.format("eve")], expected["eve"] = b"", set()
     contents = {"as it is": contents, "folder": under("all", contents), "zip": {"all.zip": zipped(contents)}}[wrapping]
     try:
         roll = roll_of(contents)
     except SetupError as stop:
         assert "Nothing was run" in str(stop) and "handins/" in str(stop)
-        assert any(student["section"] or len(student["files"]) > 1 for student in class_)  # a plain class never stops
+        assert any(student["section"] or student["way"] in WAYS_THAT_MAY_STOP for student in class_)
         return
 
-    def worked_in(handins):
-        return [author_of(handin) for handin in handins if handin.is_worked_in]
-
-    by_row = [worked_in([*student.work.values(), *student.left_out]) for student in roll.students]
-    assert sorted([*worked_in(roll.left_out), *(mark for row in by_row for mark in row)]) == sorted(written)
-    assert all(len({mark.split()[0] for mark in row}) == 1 for row in by_row)
-    assert len(by_row) == len(class_)
+    assert sorted(sorted(people_in(student.name)) for student in roll.students) == [[who] for who in expected]
+    for student in roll.students:
+        [who] = people_in(student.name)
+        assert people_in(" ".join("/".join(handin.file.parts) for handin in student.files)) == {who}
+        assert {exercise.name for exercise in student.work} >= expected[who]
+    assert not any(handin.is_worked_in for handin in roll.left_out)

@@ -2,11 +2,10 @@
 
 import lzma
 import os
-import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -38,11 +37,11 @@ def is_zip(path: Path) -> bool:
 
 
 def _is_clutter_name(name: str) -> bool:
-    return name.startswith(".") or name in CLUTTER
+    return (name.startswith(".") and name.split(".")[1] != "env") or name in CLUTTER
 
 
 def is_clutter(path: Path) -> bool:
-    """Hidden files, caches, Python environments, and the package's own code in a clone of the course."""
+    """Hidden files other than .env, caches, Python environments, and the package's own code in a clone of the course."""
     if _is_clutter_name(path.name):
         return True
     in_clone = path.name in ("src", "tests") and os.path.isdir(path.parent / "src" / "toolcourse")
@@ -53,7 +52,7 @@ def is_clutter(path: Path) -> bool:
 class Listing:
     scratch: Path
     given: set[Path]  # each is listed on its own, even if it lies inside another
-    passed_over: set[str] = field(default_factory=set)
+    passed_over: dict[str, set[Path]] = field(default_factory=dict)  # by name
     count: int = 0
     zip_room: int = 0
 
@@ -69,7 +68,7 @@ class Listing:
         try:
             if is_zip(path):
                 parts = (*parts[:-1], path.stem) if parts else ()
-                folder, zips = self._unpack(path, zips), zips + 1
+                folder, zips = self._unpack(path, shown, zips), zips + 1
             if len(shown.parts) > MAX_FOLDER_DEPTH:
                 raise ValueError(f"it lies over {MAX_FOLDER_DEPTH} folders deep")
             children = sorted(folder.iterdir())
@@ -78,52 +77,41 @@ class Listing:
             return
         if len(parts) > 1 and parts[-1] == parts[-2]:  # zipping and unzipping often put a folder inside its namesake
             parts = parts[:-1]
-        yield File(shown, path, (*parts, ""))
         real_folder = folder.resolve()
+        if not any(real_folder in other.parents for other in self.given):  # or it is no student's, even if empty
+            yield File(shown, path, (*parts, ""))
         for child in children:
             if real_folder / child.name in self.given or real_folder / child.name == self.scratch:
                 continue
             if is_clutter(child):
-                self.passed_over.add(child.name)
+                self.passed_over.setdefault(child.name, set()).add(shown)
             elif child.is_symlink():
                 yield File(shown / child.name, child, (*parts, child.name), "a link. Put the real thing in its place")
             else:
                 yield from self.under(child, shown / child.name, (*parts, child.name), zips)
 
-    def _unpack(self, path: Path, zips_around: int) -> Path:
+    def _unpack(self, path: Path, shown: Path, zips_around: int) -> Path:
         if zips_around >= MAX_ZIP_DEPTH:
             raise ValueError(f"zips are opened only {MAX_ZIP_DEPTH} deep")
         if zips_around == 0:
             self.zip_room = MAX_ZIP_BYTES
+        folder, members = Path(tempfile.mkdtemp(dir=self.scratch)) / "zip", []
+        folder.mkdir()
         with zipfile.ZipFile(path) as archive:
-            members = self._wanted(archive.infolist())
+            for member in archive.infolist():
+                member.filename = member.filename.replace("\\", "/").lstrip("/")
+                if ".." in (parts := PurePosixPath(member.filename).parts):
+                    raise ValueError("a path in it leads outside the zip")
+                if clutter := next(filter(_is_clutter_name, parts), None):
+                    self.passed_over.setdefault(clutter, set()).add(shown)
+                elif parts:
+                    members.append(member)
             size = sum(member.file_size for member in members)  # zipfile reads no more than is declared
             if size > self.zip_room or len(members) > MAX_FILES // 2:
                 raise ValueError(f"it unpacks to over {MAX_ZIP_BYTES / 1e9:g} GB or {MAX_FILES // 2:,} files")
             self.zip_room -= size
-            folder = Path(tempfile.mkdtemp(dir=self.scratch)) / "zip"
-            folder.mkdir()
-            for member, parts in members.items():
-                target = folder.joinpath(*parts)
-                if not target.resolve().is_relative_to(folder):
-                    raise ValueError("a path in it leads outside the zip")
-                if member.filename.endswith(("/", "\\")):
-                    target.mkdir(parents=True, exist_ok=True)
-                    continue
-                if target.exists():
-                    raise ValueError(f"it holds {target.name} twice")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with archive.open(member) as packed, target.open("wb") as unpacked:
-                    shutil.copyfileobj(packed, unpacked)
+            for member in members:
+                if (folder / member.filename).is_file():
+                    raise ValueError(f"it holds {member.filename} twice")
+                archive.extract(member, folder)
         return folder
-
-    def _wanted(self, members: Collection[zipfile.ZipInfo]) -> dict[zipfile.ZipInfo, tuple[str, ...]]:
-        """Each member that is worth unpacking, with the parts of its path."""
-        paths = {member: PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).parts for member in members}
-        wanted = {}
-        for member, parts in paths.items():
-            clutter = [name for name in parts if name != ".." and _is_clutter_name(name)]
-            self.passed_over.update(clutter[:1])
-            if parts and not clutter:
-                wanted[member] = parts
-        return wanted

@@ -1,13 +1,16 @@
 """Look into a handed-in file, to see which exercise it holds and whether anyone worked in it."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...settings import SetupError
 from .. import notebooks
 from . import names
-from .exercises import Exercise, code_of, has_most_of, recognise, stamp_of, tasks_named_in
+from .exercises import RUNS_TASKS, Exercise, code_of, has_most_of, recognise, stamp_of, tasks_named_in
 from .files import File
+
+DOCUMENTS = (".pdf", ".html", ".htm", ".doc", ".docx", ".odt", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +26,20 @@ class HandIn:
 
     @property
     def is_work(self) -> bool:
-        """Whether it is an exercise, or might be one if it could be opened or had its checks."""
+        """Whether it is an exercise, or might be one if it could be opened."""
         return bool(self.exercises or (self.problem and (self.is_notebook or self.file.is_folder)))
 
     @property
     def is_worked_in(self) -> bool:
         return bool(self.exercises) and not self.untouched
+
+    @property
+    def is_document(self) -> bool:
+        return self.file.shown.suffix.lower() in DOCUMENTS
+
+    @property
+    def in_course_folder(self) -> bool:
+        return self.file.shown.parent.name in notebooks.FOLDERS
 
 
 def look_into(file: File, known: list[Exercise]) -> HandIn:
@@ -40,17 +51,22 @@ def look_into(file: File, known: list[Exercise]) -> HandIn:
     except SetupError:
         problem = "unreadable: it is not a whole notebook, or is over 100 MB. Save it again from JupyterLab"
         return HandIn(file, (named,) if named else (), is_notebook=True, problem=problem)
-    code, stamp, exercises = code_of(notebook), stamp_of(notebook), recognise(notebook, named, known)
     # The tag tells the course's solutions from answers that a student keeps in a folder of that name.
     if file.parts[-2:-1] == ("solutions",) and any(map(_is_solution_cell, notebook.cells)):
         return HandIn(file, is_shipped_solution=True)
-    problem = ""
-    if not exercises and (tasks := stamp.tasks or tuple(notebooks.checks_in("\n".join(code)))):
-        problem = f"the checks for {tasks[0]} are missing. Run this in the folder that holds the lesson's tasks/"
-    untouched = stamp.untouched or any(code == exercise.starter_code for exercise in exercises)
-    words = tasks_named_in("\n".join(code))
-    is_scrap = not (stamp.tasks or named or any(has_most_of(exercise, words) for exercise in exercises))
-    return HandIn(file, exercises, code, is_notebook=True, untouched=untouched, is_scrap=is_scrap, problem=problem)
+    code, (stamped, untouched) = code_of(notebook), stamp_of(notebook)
+    words = tasks_named_in(source := "\n".join(code))
+    exercises = recognise(words, stamped, known)
+    tasks = stamped or (notebooks.checks_in(source) if re.search(RUNS_TASKS, source) else ())
+    missing = [task for task in tasks if all(task not in exercise.tasks for exercise in known)]
+    if missing and not any(exercise.task_files for exercise in exercises):
+        raise SetupError(
+            f"Nothing was run, because the checks for {missing[0]} are missing, and {file.shown} needs them. "
+            "Run this in the folder that holds the lesson's tasks/, or move that notebook away."
+        )
+    untouched = untouched or any(code == exercise.starter_code for exercise in exercises)
+    is_scrap = not (stamped or named or any(has_most_of(exercise, words) for exercise in exercises))
+    return HandIn(file, exercises, code, is_notebook=True, untouched=untouched, is_scrap=is_scrap)
 
 
 def _is_solution_cell(cell: object) -> bool:

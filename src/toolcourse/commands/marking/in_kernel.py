@@ -6,9 +6,24 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import dotenv
 
-def silence() -> None:
-    """An endless print would otherwise fill the queues between the kernel and the marker."""
+from ...settings import OFFLINE
+
+
+def prepare() -> None:
+    plain_load = dotenv.load_dotenv
+
+    def load_dotenv(*args: Any, **options: Any) -> bool:
+        # Here it searches from the scratch folder. In a subprocess it may search from a library, so it stays off there.
+        os.environ["PYTHON_DOTENV_DISABLED"] = "0"
+        try:
+            return plain_load(*args, **options)
+        finally:
+            os.environ.update({"PYTHON_DOTENV_DISABLED": "1", OFFLINE: "1"})
+
+    dotenv.load_dotenv = dotenv.main.load_dotenv = load_dotenv
+    # An endless print would otherwise fill the queues between the kernel and the marker.
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
 
 

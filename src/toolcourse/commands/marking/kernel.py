@@ -1,6 +1,7 @@
 """Run one notebook's cells in a fresh kernel, and collect the verdicts that it shows."""
 
 import queue
+import re
 import subprocess
 import threading
 import time
@@ -13,11 +14,12 @@ from typing import Any
 import psutil  # type: ignore[import-untyped]
 from jupyter_client.manager import KernelManager
 
-from ...checks.verdict import FAILED, MIME, NOT_ATTEMPTED, PASSED
+from ...checks import verdict
+from ...checks.verdict import FAILED, NOT_ATTEMPTED, PASSED
 from ...settings import SetupError
 from .. import notebooks
 from . import isolation
-from .exercises import Exercise, defines, tasks_named_in
+from .exercises import Exercise, tasks_named_in
 
 STATUSES = (PASSED, FAILED, NOT_ATTEMPTED)
 IN_KERNEL = f"__import__('importlib').import_module('{__package__}.in_kernel')"  # leaves no name behind
@@ -52,18 +54,13 @@ class Kernel:
                 break
             is_ours = message["parent_header"].get("msg_id") == request
             match message["content"]:
-                case {"data": dict(data)} if MIME in data:
-                    self._keep(data[MIME])
+                case {"data": {verdict.MIME: {"task": str(task), "status": status}}} if status in STATUSES:
+                    self.verdicts[task] = status
                 case {"ename": name, "evalue": text} if is_ours:
                     error = error or f"{name}: {text[:200]}".rstrip(".")
                 case {"execution_state": "idle"} if is_ours:
                     return error
         raise TimeoutError
-
-    def _keep(self, verdict: object) -> None:
-        match verdict:
-            case {"task": str(task), "status": status} if status in STATUSES:
-                self.verdicts[task] = status
 
 
 @contextmanager
@@ -83,7 +80,7 @@ def started_kernel(scratch: Path, room: Path, folder: Path, cancelled: threading
         client.start_channels()
         client.wait_for_ready(timeout=START_SECONDS)
         kernel = Kernel(manager, client, cancelled)
-        kernel.run(f"{IN_KERNEL}.silence()", time.monotonic() + START_SECONDS, silent=True)
+        kernel.run(f"{IN_KERNEL}.prepare()", time.monotonic() + START_SECONDS, silent=True)
         yield kernel
     finally:
         client.stop_channels()
@@ -130,14 +127,15 @@ def run_cells(kernel: Kernel, code: tuple[str, ...], exercise: Exercise, seconds
 
     statuses = {}
     for task in exercise.tasks:
-        does_not_run = task in stumbled_on and _is_written(task, code, exercise)
+        does_not_run = task in stumbled_on and not _is_as_handed_out(task, code, exercise)
         statuses[task] = kernel.verdicts.get(task, FAILED if does_not_run else NOT_ATTEMPTED)
     if unchecked := [task for task in exercise.tasks if task not in kernel.verdicts]:
         problems.append(f"it showed no verdict on {', '.join(unchecked)}")
     return Marks(statuses, problems)
 
 
-def _is_written(task: str, code: tuple[str, ...], exercise: Exercise) -> bool:
-    """Whether a cell that the student typed in defines what the task checks."""
-    name = notebooks.checks_in("\n".join(code)).get(task) or dict(exercise.work_names).get(task, "")
-    return any(defines(name, source) for source in code if source not in exercise.starter_code)
+def _is_as_handed_out(task: str, code: tuple[str, ...], exercise: Exercise) -> bool:
+    """Whether what the task checks is still defined by the starter, and only by that."""
+    name = notebooks.checks_in("\n".join(code)).get(task, "")
+    definition = re.compile(rf"^\s*((async )?def {name}\b|class {name}\b|{name}\s*[:=])", re.MULTILINE)
+    return {source in exercise.starter_code for source in code if definition.search(source)} == {True}

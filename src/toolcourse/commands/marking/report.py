@@ -10,7 +10,7 @@ from ...checks.verdict import FAILED, NOT_ATTEMPTED, PASSED
 from .exercises import Exercise
 from .handin import HandIn
 from .kernel import STATUSES, Marks
-from .work import COURSE_FOLDERS, Student, listed
+from .work import Student, listed
 
 UNREADABLE = "unreadable"
 
@@ -34,17 +34,12 @@ class Result:
 
 
 def left_out_notes(left_out: dict[HandIn, str]) -> list[str]:
-    """A line for each folder and reason. The course's own files come by the dozen, so they are only counted."""
+    """A line for each reason. The course's own files come by the dozen, so only a few of those are named."""
     groups = defaultdict(list)
     for handin, reason in left_out.items():
-        groups[handin.file.shown.parent, reason].append(handin)
-    notes = []
-    for (folder, reason), handins in groups.items():
-        holds_work = any(handin.is_worked_in or handin.problem for handin in handins)
-        is_routine = len(handins) > 3 and folder.name in COURSE_FOLDERS and not holds_work
-        what = f"{len(handins)} files in {folder.as_posix()}" if is_routine else listed(handins, len(handins))
-        notes.append(f"Left out {what}: {reason}.")
-    return notes
+        is_routine = handin.in_course_folder and not (handin.is_worked_in or handin.problem)
+        groups[reason, 2 if is_routine else len(left_out)].append(handin)
+    return [f"Left out {listed(handins, most)}: {reason}." for (reason, most), handins in groups.items()]
 
 
 def printable(text: str) -> str:

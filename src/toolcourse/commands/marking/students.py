@@ -1,56 +1,51 @@
 """Decide whose each file is. docs/teaching.md states the rule; what it doesn't settle stops the command."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...settings import SetupError
 from ..notebooks import FOLDERS
-from . import names
+from . import doubts, names
 from .exercises import Exercise
 from .files import Listing, is_zip
 from .handin import HandIn, look_into
-from .work import COURSE_FOLDERS, Student, Unclear, choose_work, listed
+from .work import COURSE_FOLDERS, Student, choose_work, listed
+
+DATA = ("", ".csv", ".tsv", ".xls", ".xlsx", ".json", ".yml", ".yaml", ".toml", ".env", ".example")
 
 
 @dataclass
 class Roll:
     known: list[Exercise]
+    passed_over: dict[str, set[Path]]
     students: list[Student] = field(default_factory=list)
     left_out: dict[HandIn, str] = field(default_factory=dict)  # files that are nobody's, each with the reason
-    passed_over: set[str] = field(default_factory=set)
     unclear: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Place:
-    """A folder whose entries are being shared out."""
-
-    given: Path
+    path: Path  # a folder whose entries are being shared out
     label: str  # the given folder's name, if several were given
+    is_class: bool  # another given path lies in it
     way: tuple[str, ...] = ()  # from the given folder down to this one
 
-    @property
-    def path(self) -> Path:
-        return self.given.joinpath(*self.way)
-
     def long_name(self, student: str = "") -> str:
-        return "/".join(dict.fromkeys(filter(None, (self.label, *self.way, student)))) or _folder_name(self.given)
+        return "/".join(dict.fromkeys(filter(None, (self.label, *self.way, student)))) or _folder_name(self.path)
 
 
 def find_students(paths: list[Path], known: list[Exercise], scratch: Path) -> Roll:
     """Give every file to one student or leave it out by name. Runs nothing."""
     listing = Listing(scratch, given={path.resolve() for path in paths})
-    roll = Roll(known, passed_over=listing.passed_over)
-    folders = _folders(paths, known)
+    roll, folders = Roll(known, listing.passed_over), _folders(paths)
     for folder, chosen in folders.items():
-        if chosen:
-            files = [file for path in chosen for file in listing.under(path, path, (path.name,))]
-        else:
-            files = list(listing.under(folder, folder, ()))
-        handins = [look_into(file, known) for file in files]
+        files = [file for path in chosen for file in listing.under(path, path, (path.name,))]
+        handins = [look_into(file, known) for file in files or listing.under(folder, folder, ())]
         label = _folder_name(folder) if len(folders) > 1 and not chosen else ""
-        _sort_out(handins, Place(folder, label), roll)
+        is_class = not chosen and any(folder.resolve() in path.parents for path in listing.given)
+        _sort_out(handins, Place(folder, label, is_class), roll)
     if roll.unclear:
         raise SetupError("\n\n".join(["Nothing was run, because it is not clear whose work is whose.", *roll.unclear]))
     uses = Counter(student.name for student in roll.students)
@@ -60,15 +55,15 @@ def find_students(paths: list[Path], known: list[Exercise], scratch: Path) -> Ro
     return roll
 
 
-def _folders(paths: list[Path], known: list[Exercise]) -> dict[Path, list[Path]]:
+def _folders(paths: list[Path]) -> dict[Path, list[Path]]:
     """Each folder to look in, with the entries that were named in it. With none named, all of them count."""
     given = {path.resolve(): path for path in paths}
     folders: dict[Path, list[Path]] = {}
     for path in given.values():
         if not path.exists():
             raise SetupError(f"There is no {path}. Check the path.")
-        one_upload_of_many = len(given) > 1 and names.upload(path.name, known)
-        if (path.is_dir() or is_zip(path)) and not one_upload_of_many:
+        upload = names.upload(path.stem if is_zip(path) else path.name)
+        if (path.is_dir() or is_zip(path)) and not (upload and (upload.certain or len(given) > 1)):
             folders[path] = []
         else:
             folders.setdefault(path.parent, []).append(path)
@@ -76,30 +71,17 @@ def _folders(paths: list[Path], known: list[Exercise]) -> dict[Path, list[Path]]
 
 
 def _sort_out(handins: list[HandIn], place: Place, roll: Roll) -> None:
-    depth, folder = len(place.way), place.path
-    owned = _by_owner(handins, depth, folder.resolve().name, roll.known)
+    owned = _by_owner(handins, place, roll.known)
     nobodys = owned.pop("", [])
     named_work = [handin for files in owned.values() for handin in files if handin.is_work]
     unnamed_work = [handin for handin in nobodys if handin.is_worked_in]
-    renamed = [handin for handin in named_work if _is_renamed(handin, depth, roll.known)]
-
-    if unnamed_work:
-        is_one_learner = not any(handin.exercises for handin in named_work)
-    else:
-        is_one_learner = not named_work or (len(owned) == 1 and named_work == renamed)
-
-    if is_one_learner:
-        _enrol(Student(place.long_name(), folder.as_posix(), handins, depth), roll)
+    has_others = any(handin.exercises for handin in named_work) if unnamed_work else named_work or place.is_class
+    if not has_others:
+        _enrol(Student(place.long_name(), place.path.as_posix(), handins, len(place.way)), roll)
     elif unnamed_work:
         roll.unclear.append(
             f"Nothing says whose this is: {listed(unnamed_work)}. Beside it is other work: {listed(named_work)}.\n"
-            "For a class, put it in a folder with its student's name. "
-            "For one learner, keep the work in a folder named exercises, with no folder of copies inside, and give that."
-        )
-    elif len({handin.exercises for handin in renamed if handin.exercises}) > 1:
-        roll.unclear.append(
-            f"These are different exercises, from one student or from several: {listed(renamed)}.\n"
-            "For a class, make a folder for each student. For one learner, put them in a folder named exercises."
+            "For a class, put it in a folder with its student's name. For one learner, put @ before the folder's name."
         )
     else:
         for handin in nobodys:
@@ -109,72 +91,62 @@ def _sort_out(handins: list[HandIn], place: Place, roll: Roll) -> None:
 
 
 def _enrol_class(owned: dict[str, list[HandIn]], place: Place, roll: Roll) -> None:
-    if inner := _wrapper(owned, len(place.way), roll.known):
-        [files] = owned.values()
-        _sort_out(files, replace(place, way=(*place.way, inner)), roll)
-        return
-    owners = {handin.file.path: name for name, files in owned.items() for handin in files}
+    with_work = [name for name, files in owned.items() if any(handin.is_work for handin in files)]
+    owners = {handin.file.path: name for name in with_work for handin in owned[name]}
+    depth, students = len(place.way), []
     for name, files in sorted(owned.items()):
+        is_one_folder = all(handin.file.parts[depth:-1][:1] == (name,) for handin in files)
+        if with_work == [name] and is_one_folder and not place.is_class:  # it may be a student's, or hold the class
+            _sort_out(files, replace(place, path=place.path / name, way=(*place.way, name)), roll)
+            continue
         shown = place.long_name(name) if place.label or len(owned) == 1 else name
-        _enrol(Student(shown, (place.path / name).as_posix(), files, len(place.way) + 1, owners), roll)
+        students.append(Student(shown, (place.path / name).as_posix(), files, depth + 1, owners))
+        _enrol(students[-1], roll)
+    roll.unclear += doubts.split_students(students, roll.known) + doubts.not_from_canvas(students, roll.known)
 
 
 def _enrol(student: Student, roll: Roll) -> None:
     try:
+        student.name += doubts.name_inside(student, roll.known)
         choose_work(student, roll.known)
-    except Unclear as doubt:
+    except SetupError as doubt:
         roll.unclear.append(str(doubt))
     roll.students.append(student)
 
 
-def _by_owner(handins: list[HandIn], depth: int, folder_name: str, known: list[Exercise]) -> dict[str, list[HandIn]]:
+def _by_owner(handins: list[HandIn], place: Place, known: list[Exercise]) -> dict[str, list[HandIn]]:
     """The files by the student that their entry in this folder names. Those of no student are under ""."""
-    folders = {handin.file.parts[depth] for handin in handins if not _is_loose(handin, depth)}
-    with_work = {handin.file.parts[depth] for handin in handins if handin.is_work} & folders - COURSE_FOLDERS
-    # Among students' folders, an empty one is a student who handed in nothing. In a copy of the course, it isn't.
-    student_folders = folders - COURSE_FOLDERS if with_work and not {"notebooks", "exercises"} <= folders else with_work
+    depth, held = len(place.way), {exercise for handin in handins for exercise in handin.exercises}
+    inside = [handin for handin in handins if len(handin.file.parts) > depth + 1]
+    entries = {names.stem(handin.file.parts[depth]) for handin in handins}
+    is_course = {"notebooks", "exercises"} <= entries  # then only work makes a student
+    is_learners = place.path.resolve().name == "exercises" and any(exercise.name in entries for exercise in held)
+    source = "\n".join(cell for handin in handins for cell in handin.code)
+    imported = set(re.findall(r"^\s*(?:import|from) (\w+)", source, re.MULTILINE))
 
-    def owner(handin: HandIn) -> str:
+    students = {handin.file.parts[depth] for handin in inside if handin.is_work} - COURSE_FOLDERS
+    if not is_course:  # a folder with no exercise is a student's if it lies among students' folders, or has a document
+        others = [handin.file.parts[depth:] for handin in inside if students or handin.is_document]
+        students |= {way[0] for way in others if names.signature(way[0] + "/" + names.stem(way[-1]), known, held)}
+
+    spellings: dict[tuple[str, ...], str] = {}  # so that Ana_03 and ana_04 go together
+    owned: dict[str, list[HandIn]] = defaultdict(list)
+    for handin in sorted(handins, key=lambda handin: not handin.is_work):
         entry = handin.file.parts[depth]
-        if upload := names.upload(entry, known):
-            return upload.student
-        if not _is_loose(handin, depth):
-            return entry if entry in student_folders else ""
-        if folder_name == "exercises":
-            return ""
-        if _is_renamed(handin, depth, known):
-            return names.COPY.sub("", names.stem(entry))
-        return names.signature(entry, known) or ""
-
-    owners = {handin: owner(handin) for handin in handins}
-    students = sorted(set(owners.values()) - {""}, key=len, reverse=True)
-    owned = defaultdict(list)
-    for handin, name in owners.items():
-        if not name and _is_loose(handin, depth) and not handin.is_work:  # such as ana_helper.py
-            name = next((student for student in students if handin.file.parts[depth].startswith(f"{student}_")), "")
+        if upload := names.upload(entry):
+            name = upload.student
+        elif len(handin.file.parts) > depth + 1 or is_learners:
+            name = entry if entry in students and entry not in COURSE_FOLDERS else ""
+        else:
+            name = names.signature(names.stem(entry), known, handin.exercises or held)
+            if not handin.is_work:
+                is_shared = Path(entry).suffix.lower() in DATA or names.stem(entry) in imported or entry in source
+                authors = [other for other in owned if other and entry.startswith(f"{other}_")]  # as in ana_tools.py
+                if is_shared or is_course or (authors and not handin.is_document):
+                    name = max(authors, key=len, default="")
+            name = spellings.setdefault(names.words(name), name)
         owned[name].append(handin)
     return dict(owned)
-
-
-def _is_loose(handin: HandIn, depth: int) -> bool:
-    return len(handin.file.parts) == depth + 1
-
-
-def _is_renamed(handin: HandIn, depth: int, known: list[Exercise]) -> bool:
-    """Whether this is a loose notebook whose name is all the student's own."""
-    name = handin.file.parts[-1]
-    is_loose_notebook = _is_loose(handin, depth) and handin.is_notebook and handin.is_work
-    return is_loose_notebook and names.signature(name, known) is None and not names.upload(name, known)
-
-
-def _wrapper(owned: dict[str, list[HandIn]], depth: int, known: list[Exercise]) -> str | None:
-    """The one folder that holds everything, if there is one. It may be a student's, or hold the whole class."""
-    handins = [handin for files in owned.values() for handin in files]
-    entry = handins[0].file.parts[depth]
-    if any(_is_loose(handin, depth) or handin.file.parts[depth] != entry for handin in handins):
-        return None
-    upload = names.upload(entry, known)
-    return None if upload and upload.certain else entry
 
 
 def _folder_name(given: Path) -> str:

@@ -1,23 +1,18 @@
 """Among one student's files, choose the one notebook that counts for each exercise."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...settings import SetupError
 from ..notebooks import FOLDERS
 from . import names
 from .exercises import Exercise
 from .handin import HandIn
 
 COURSE_FOLDERS = {*FOLDERS, "tasks", "my-course"}  # no student is called this
-DOCUMENTS = (".pdf", ".html", ".htm", ".doc", ".docx", ".odt", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
 
-class Unclear(Exception):
-    """The files may be those of several students, or several versions. The text says what to do."""
-
-
-@dataclass
+@dataclass(eq=False)
 class Student:
     name: str
     full_name: str  # with the path, for when two students have one name
@@ -27,82 +22,59 @@ class Student:
     work: dict[Exercise, HandIn] = field(default_factory=dict)
     left_out: dict[HandIn, str] = field(default_factory=dict)  # each with the reason
 
+    @property
+    def uploads(self) -> dict[HandIn, names.Upload]:
+        entries = {handin: handin.file.parts[self.depth - 1] for handin in self.files if self.depth}
+        return {handin: upload for handin, entry in entries.items() if (upload := names.upload(entry))}
+
+    @property
+    def entries(self) -> str:
+        """The student's own folders and loose files, as the teacher sees them."""
+        tops = [handin for handin in self.files if len(handin.file.parts) == self.depth + handin.file.is_folder]
+        return listed(tops or self.files)
+
+
+def few(paths: list[Path], most: int = 4) -> str:
+    more = f" and {len(paths) - most} more" if len(paths) > most else ""
+    return ", ".join(path.as_posix() for path in paths[:most]) + more
+
 
 def listed(handins: list[HandIn], most: int = 4) -> str:
-    more = f" and {len(handins) - most} more" if len(handins) > most else ""
-    return ", ".join(handin.file.shown.as_posix() for handin in handins[:most]) + more
+    return few([handin.file.shown for handin in handins], most)
 
 
 def choose_work(student: Student, known: list[Exercise]) -> None:
     """Fill in the student's `work` and `left_out`."""
-    by_entry, copies = defaultdict(list), defaultdict(list)
-    for handin in student.files:
-        if handin.exercises:
-            by_entry[handin.file.parts[: student.depth]].append(handin)
-        for exercise in handin.exercises:
-            copies[exercise].append(handin)
-    for entry, handins in by_entry.items():
-        upload = names.upload(entry[-1], known) if entry else None
-        if not (upload and upload.certain):
-            _require_one_student(handins, student, known)
-    for exercise in sorted(copies, key=known.index):
-        student.work[exercise] = _copy_that_counts(copies[exercise], student, known)
+    for exercise in known:
+        if copies := [handin for handin in student.files if exercise in handin.exercises]:
+            student.work[exercise] = _copy_that_counts(copies)
     for handin in student.files:
         if handin not in student.work.values() and (reason := _why_left_out(handin, student, known)):
             student.left_out[handin] = reason
 
 
-def _require_one_student(handins: list[HandIn], student: Student, known: list[Exercise]) -> None:
-    """A student's work lies in one folder and bears one name. Anything else could be a group of students."""
-    places: dict[tuple[str, ...], list[HandIn]] = defaultdict(list)
-    signed = {}
-    for handin in handins:
-        places[tuple(name for name in handin.file.parts[:-1] if name not in COURSE_FOLDERS)].append(handin)
-        upload = names.upload(handin.file.parts[-1], known)
-        if name := upload.student if upload else names.signature(handin.file.parts[-1], known):
-            signed[name] = handin
-
-    def work_in(place: tuple[str, ...]) -> set[tuple[str, ...]]:
-        return {handin.code for handin in places[place] if handin.is_worked_in}
-
-    main = max(places, key=lambda place: (len(work_in(place)), len(place)))
-    for place in places:
-        is_above_or_below = place[: len(main)] == main[: len(place)]
-        if not (is_above_or_below and work_in(place) <= work_in(main)):
-            raise Unclear(
-                f"{student.full_name} has exercises in several folders: {listed([found[0] for found in places.values()])}.\n"
-                "If it is one student's, keep the work in one folder. If it holds several students, add it to the command as a path."
-            )
-    if len(signed) > 1:
-        raise Unclear(
-            f"{student.full_name} holds notebooks with different names on them: {listed(list(signed.values()))}.\n"
-            "If it is one student's, give them the exercises' own names. If not, make a folder for each student."
-        )
-
-
-def _copy_that_counts(copies: list[HandIn], student: Student, known: list[Exercise]) -> HandIn:
+def _copy_that_counts(copies: list[HandIn]) -> HandIn:
     worked = [copy for copy in copies if copy.is_worked_in]
     readable = [copy for copy in worked if not copy.problem]
     candidates = [copy for copy in readable if not copy.is_scrap] or readable or worked or copies
-    versions = {copy: _version(copy, student, known) for copy in candidates}
-    best = max(candidates, key=lambda copy: versions[copy][1])
-    name, rank = versions[best]
-    for copy, (its_name, its_rank) in versions.items():
-        if not (copy.untouched or copy.code == best.code or (its_name == name and its_rank < rank)):
-            raise Unclear(
-                f"{student.full_name} has different answers to one exercise: {listed(candidates)}.\n"
-                "If they are one student's, move away all but the one that counts. If not, make a folder for each student."
+    best = max(candidates, key=_version)
+    best_order, best_is_original, best_name = _version(best)
+    for copy in candidates:
+        order, is_original, name = _version(copy)
+        is_replaced = 0 < order < best_order or (name == best_name and best_is_original and not is_original)
+        if not (is_replaced or copy.untouched or copy.code == best.code):
+            raise SetupError(
+                f"These are different answers to one exercise: {listed(candidates)}.\n"
+                "If they are one student's, move away all but the one that counts. If not, give each student a folder."
             )
     return best
 
 
-def _version(copy: HandIn, student: Student, known: list[Exercise]) -> tuple[str, tuple[object, ...]]:
-    """The name that a notebook began with, and its rank: a later upload is higher, and an original above its copy."""
-    upload = names.upload(copy.file.parts[student.depth - 1], known) if student.depth else None
-    is_the_upload = len(copy.file.parts) == student.depth
-    name = names.stem(upload.file if upload and is_the_upload else copy.file.parts[-1])
-    original = names.COPY.sub("", name)
-    return original, (upload.order if upload else ("", 0), name == original)
+def _version(copy: HandIn) -> tuple[int, bool, str]:
+    """When a notebook was uploaded, whether it is an original, and the name that it began with."""
+    order = max(upload.order if (upload := names.upload(part)) else 0 for part in copy.file.parts)
+    name = names.stem(copy.file.parts[-1])
+    return order, not names.COPY.search(name), names.COPY.sub("", name)
 
 
 def _why_left_out(handin: HandIn, student: Student, known: list[Exercise]) -> str:
@@ -115,11 +87,11 @@ def _why_left_out(handin: HandIn, student: Student, known: list[Exercise]) -> st
     if handin.untouched and handin.exercises:
         return "untouched, and another copy counts"
     if handin.exercises:
-        return f"{student.work[handin.exercises[0]].file.shown.name} counts in its place"
+        return f"{student.work[handin.exercises[0]].file.shown.as_posix()} counts in its place"
     if file.is_folder or (student.work and file.shown.parent.name in ("notebooks", "tasks")):
         return ""
     if handin.is_notebook:
         return "not one of the exercises"
-    if not student.work or file.shown.suffix.lower() in DOCUMENTS or names.exercise_in(file.shown.name, known):
+    if not student.work or handin.is_document or names.exercise_in(file.shown.name, known):
         return "not a notebook"
     return ""
