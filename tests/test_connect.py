@@ -1,35 +1,19 @@
-import io
 import json
-import socket
+import os
 import threading
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import quote
 
 import openai
 import pytest
-from support import QUESTION
+from providers import KEY, closed_port, custom, provider
+from support import QUESTION, serving
 
 from toolcourse import SetupError, connect, run
-from toolcourse.commands.setup import setup
-from toolcourse.connection import live
+from toolcourse.connection import clients
 from toolcourse.connection.settings import Settings, load_settings
-from toolcourse.examples import PYPI_TOOL, pypi_lookup, run_loop
 from toolcourse.practice.provider import practice_app
 from toolcourse.practice.server import Response, mounted, refusal
-
-KEY = "sk-secret-0123456789"
-
-
-def custom(url, **more):
-    base = {"TOOLCOURSE_PROVIDER": "custom", "TOOLCOURSE_BASE_URL": f"{url}/v1", "TOOLCOURSE_MODEL": "practice"}
-    return base | {"TOOLCOURSE_DATA": "sample"} | more
-
-
-@contextmanager
-def closed_port():
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
 def test_a_key_alone_never_switches_a_provider_on(clean_settings, capsys):
@@ -156,42 +140,78 @@ def test_env_files_as_people_save_them(clean_settings, tmp_path):
 
 
 def test_the_live_index_has_the_path_that_the_samples_have():
-    assert live.live_pypi(Settings()).base_url.path == "/pypi/"
+    assert clients.live_pypi(Settings()).base_url.path == "/pypi/"
 
 
-def test_setup_saves_only_what_worked(clean_settings, tmp_path, monkeypatch, capsys):
-    (tmp_path / "notebooks").mkdir()
-    clean_settings(OTHER="kept")
-    with closed_port() as url, pytest.raises(SetupError, match="Nothing was saved"):
-        monkeypatch.setattr("sys.stdin", io.StringIO(f"custom\n{url}/v1\npractice\n{KEY}\n"))
-        setup()
-    assert (tmp_path / ".env").read_text() == "OTHER=kept\n"
-    with mounted(practice_app()) as url:
-        monkeypatch.setattr("sys.stdin", io.StringIO(f"custom\n{url}/v1\npractice\n{KEY}\n"))
-        setup()
-    assert load_settings().key == KEY and "OTHER=kept" in (tmp_path / ".env").read_text()
-    assert KEY not in capsys.readouterr().out
+def test_offline_in_the_file_counts(clean_settings, monkeypatch):
+    with provider() as url:
+        clean_settings(**custom(url, TOOLCOURSE_OFFLINE="1"))
+        assert connect().provider == connect("custom").provider == "practice"
+        clean_settings(**custom(url, TOOLCOURSE_OFFLINE="false"))
+        assert connect().provider == "custom"
 
 
-def test_record_then_replay_with_the_provider_gone(clean_settings, tmp_path, capsys):
-    def lesson(question="What is the latest version of Flask?"):
-        course, messages = connect(), [{"role": "user", "content": question}]
-        run_loop(course.client, course.model, messages, [PYPI_TOOL], {"get_pypi_info": pypi_lookup(course.pypi)})
-        stream = course.client.chat.completions.create(model=course.model, messages=QUESTION, stream=True)
-        renamed = course.github.get("/repos/kennethreitz/requests", follow_redirects=True).json()
-        return messages, [chunk.to_dict() for chunk in stream], renamed["full_name"]
+def test_the_stand_in_is_never_called_a_live_model(clean_settings):
+    with serving() as url:
+        for model in ("practice", "gpt-5"):
+            clean_settings(**custom(url, TOOLCOURSE_MODEL=model))
+            assert connect().label.startswith("the stand-in")
+    with provider() as url:
+        clean_settings(**custom(url))
+        assert connect().label.endswith("a live model")
 
-    with mounted(practice_app()) as url:
-        clean_settings(**custom(url, TOOLCOURSE_API_KEY=KEY, TOOLCOURSE_RECORD_TO="class.json"))
-        original = lesson()
-    saved = (tmp_path / "class.json").read_text()
-    assert json.loads(saved)["format"] == 1 and KEY not in saved and "127.0.0.1" not in saved
 
-    clean_settings(TOOLCOURSE_PROVIDER="replay", TOOLCOURSE_RECORDING="class.json")
-    assert lesson() == original and "requires_python" in original[0][2]["content"]
-    assert "a recording of practice (custom), made on 20" in capsys.readouterr().out
-    with pytest.raises(openai.BadRequestError, match="isn't in the recording"):
-        lesson("What is the latest version of rich?")
-    (tmp_path / "class.json").write_text(saved.replace('"format": 1', '"format": 2'))
-    with pytest.raises(SetupError, match="format 2"):
-        connect()
+@pytest.mark.parametrize("content_type", ["text/html", "application/json"])
+@pytest.mark.parametrize("name", ["custom", "ollama"])
+def test_a_web_page_is_not_a_model(clean_settings, content_type, name):
+    with mounted(lambda _: Response(200, b"<html>Sign in</html>", {"content-type": content_type})) as url:
+        clean_settings(**custom(url, TOOLCOURSE_PROVIDER=name))
+        with pytest.raises(SetupError, match="web page|is not ollama"):
+            connect()
+
+
+@pytest.mark.parametrize("key", ["abc", "a/b+c", KEY])
+@pytest.mark.parametrize("status", [400, 401, 500])
+def test_a_key_that_is_quoted_back_never_reaches_an_exception(clean_settings, key, status):
+    body = json.dumps({"error": {"message": f"Bad key {key}, in abcdef", "param": f"?key={quote(key, safe='')}"}})
+    with provider(lambda _: Response(status, body.replace("/", "\\/").encode(), {"x-should-retry": "false"})) as url:
+        clean_settings(**custom(url, TOOLCOURSE_API_KEY=key))
+        client = connect().client
+        for stream in (False, True):
+            with pytest.raises(openai.APIStatusError) as caught:
+                client.chat.completions.create(model="practice", messages=QUESTION, stream=stream)
+            assert caught.value.status_code == status and "Bad key [key], in abcdef" in str(caught.value)
+            assert caught.value.response.json()["error"]["param"] == "?key=[key]"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("ALL_PROXY", "socks://me:hunter2@127.0.0.1:1"),
+        ("https_proxy", "http://me:hunter2@127.0.0.1:port"),
+        ("NO_PROXY", "localhost,http://[:hunter2"),
+        ("SSL_CERT_FILE", "/no/such/file"),
+    ],
+)
+def test_a_variable_that_httpx_cannot_use_is_named(monkeypatch, name, value):
+    for other in [other for other in os.environ if other.lower().endswith("_proxy")]:
+        monkeypatch.delenv(other)
+    monkeypatch.setenv(name, value)
+    remote = Settings("custom", base_url="https://provider.invalid/v1")
+    with pytest.raises(SetupError, match=f"(?i){name}") as caught:
+        clients.model_client(remote)  # making a client sends nothing
+        clients.live_github()
+    assert "hunter2" not in str(caught.value)
+
+
+def test_a_socks_proxy_is_accepted(monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1")
+    assert clients.live_github().trust_env
+    assert clients.model_client(Settings("custom", base_url="https://provider.invalid/v1")).base_url.scheme == "https"
+
+
+@pytest.mark.parametrize(("model", "off"), [("", {"reasoning_effort": "none"}), ("qwen3:4b", {})])
+def test_an_ollama_model_that_always_thinks_is_not_told_to_stop(clean_settings, model, off):
+    with mounted(lambda _: Response(200, {"capabilities": ["tools", "thinking"]})) as url:
+        clean_settings(**custom(url, TOOLCOURSE_PROVIDER="ollama", TOOLCOURSE_MODEL=model))
+        assert connect().thinking(False) == off

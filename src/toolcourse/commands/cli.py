@@ -81,18 +81,20 @@ def _dispatch(args: argparse.Namespace, jupyter_options: list[str]) -> int:
         case "diagnose":
             return _diagnose(args.file, args.provider)
         case "setup":
+            from .notebooks import nearest_course
             from .setup import setup
 
-            return setup()
+            return setup(nearest_course())
         case "check":
             from .marking.command import check
             from .notebooks import nearest_course
 
             return check(args.paths, nearest_course(), args.output or "table", args.timeout)
         case "record":
+            from .notebooks import nearest_course
             from .record import record
 
-            return record(args.paths, args.to)
+            return record(args.paths, args.to, nearest_course())
         case "handouts":
             from .handouts import handouts
             from .notebooks import shipped_course

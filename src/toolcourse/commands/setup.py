@@ -1,61 +1,124 @@
-"""`toolcourse setup`: ask who should answer, try one request, and write `.env`."""
+"""`toolcourse setup`: ask who should answer, try one request, and write the one `.env` that counts."""
 
 import getpass
 import os
 import sys
 from dataclasses import replace
-
-import dotenv
-import openai
+from pathlib import Path
 
 from ..connection.course import open_course
-from ..connection.live import explain
-from ..connection.presets import PRESETS
-from ..connection.settings import read_env_file, settings_from
+from ..connection.env_file import OURS, clone_around, files_with_settings, find_env_file, read_env_file
+from ..connection.presets import PRESETS, Preset
+from ..connection.probe import say_hello
+from ..connection.settings import OFFLINE, is_offline, settings_from
 from ..errors import SetupError
-from .notebooks import nearest_course
+from .notebooks import FOLDERS
+from .saving_settings import keep_out_of_git, refuse_if_in_git, save
+
+PROVIDER, MODEL, BASE_URL = "TOOLCOURSE_PROVIDER", "TOOLCOURSE_MODEL", "TOOLCOURSE_BASE_URL"
+PATHS = ("TOOLCOURSE_RECORDING", "TOOLCOURSE_RECORD_TO")
+
+
+def setup(course: Path) -> int:
+    course = course.resolve()
+    path = (clone_around(course) or course) / ".env"
+    others = _other_files(course, path)
+    saved = _settings_so_far(course, path, others)
+    print(f"Settings are kept in {path}.")
+
+    provider = _ask(f"Provider ({', '.join(PRESETS)})", "practice").lower()
+    if provider not in PRESETS:
+        raise SetupError(f"Choose one of: {', '.join(PRESETS)}. Nothing was saved.")
+    preset = PRESETS[provider]
+    chosen = {PROVIDER: provider} | (_ask_about(provider, preset, saved) if preset.is_live else {})
+    values = saved | chosen
+    if any(name.endswith("API_KEY") and value for name, value in values.items()):
+        refuse_if_in_git(path)
+    label = _try_out(dict(os.environ) | chosen, saved, path.parent)
+
+    keep_out_of_git(path)
+    key_set_aside = [name for name, value in chosen.items() if name.endswith("API_KEY") and not value]
+    if others:
+        own = read_env_file(path) if path.is_file() else {}
+        save(path, {}, retire=[name for name, value in own.items() if saved.get(name) != value])
+        save(path, saved)
+    save(path, values, retire=key_set_aside)
+    for other in others:
+        save(other, {}, retire=OURS)
+        print(f"{other} held settings too. They are now in {path}, and only comments there.")
+
+    print(f"One request to {label} worked. Saved in {path}; run a notebook's first cell again to use it.")
+    if chosen.get(OFFLINE) == "":
+        print(f"{OFFLINE} was removed from that file, since it would have kept the stand-in answering.")
+    if preset.note:
+        print(preset.note)
+    overriding = [name for name, value in chosen.items() if os.environ.get(name) not in (None, "", value)]
+    for name in dict.fromkeys([*overriding, *([OFFLINE] if preset.is_live and is_offline(os.environ) else [])]):
+        print(f"{name} is also set in your environment, which wins over .env. Unset it, then restart JupyterLab.")
+    return 0
+
+
+def _other_files(course: Path, path: Path) -> list[Path]:
+    """Files nearer to the notebooks, which would be read in place of `path`."""
+    found = [file for name in FOLDERS for file in files_with_settings(course / name, path.parent)]
+    return [file for file in dict.fromkeys(found) if file.resolve() != path.resolve()]
+
+
+def _settings_so_far(course: Path, path: Path, others: list[Path]) -> dict[str, str]:
+    """Those of all the files together. The one nearest to the notebooks was in use, so it wins."""
+    files = [file for file in (path, *reversed(others)) if file.is_file()]
+    if not files and (above := find_env_file(course)):
+        files = [above]
+    saved: dict[str, str] = {}
+    for file in files:
+        values = read_env_file(file)
+        if values.get(BASE_URL, saved.get(BASE_URL)) != saved.get(BASE_URL):
+            saved.pop("TOOLCOURSE_API_KEY", None)  # it belongs to the other address
+        for name, value in values.items():
+            is_moved_path = name in PATHS and file != path
+            saved[name] = (file.parent / Path(value).expanduser()).as_posix() if is_moved_path else value
+    return saved
 
 
 def _ask(prompt: str, default: str = "") -> str:
     return input(f"{prompt} [{default}]: " if default else f"{prompt}: ").strip() or default
 
 
-def _ask_key(name: str) -> str:
-    prompt = f"{name} (hidden; leave empty to keep the present one, or for none): "
-    return (getpass.getpass(prompt) if sys.stdin.isatty() else input(prompt)).strip()
+def _ask_about(provider: str, preset: Preset, saved: dict[str, str]) -> dict[str, str]:
+    """The answers, where "" removes a setting. What this provider doesn't read stays, for a return to the last one."""
+    chosen = {OFFLINE: ""} if is_offline(saved) else {}
+    is_the_same = saved.get(PROVIDER, "").lower() == provider
+    if not preset.base_url:
+        chosen[BASE_URL] = _ask("Base URL, such as http://127.0.0.1:8080/v1", saved.get(BASE_URL, "")).rstrip("/")
+        is_the_same = chosen[BASE_URL] == saved.get(BASE_URL, "").rstrip("/")
+    elif not preset.is_hosted and not is_the_same:
+        chosen[BASE_URL] = ""
+    model = _ask("Model", saved.get(MODEL, preset.model) if is_the_same else preset.model)
+    chosen[MODEL] = "" if model == preset.model else model  # so that a newer preset applies
+
+    if name := preset.key_variable:
+        prompt = f"{name} (hidden; leave empty {'to keep the present one' if name in saved else 'for none'}): "
+        if key := (getpass.getpass(prompt) if sys.stdin.isatty() else input(prompt)).strip():
+            chosen[name] = key
+        elif name in saved and not preset.is_hosted and not is_the_same and not _may_send_saved_key(chosen[BASE_URL]):
+            chosen[name] = ""
+            print("The saved key will stay in the file, as a comment.")
+    return chosen
 
 
-def setup() -> int:
-    path = nearest_course() / ".env"
-    saved = read_env_file(path) if path.exists() else {}
-    provider = _ask(f"Provider ({', '.join(PRESETS)})", "practice").lower()
-    chosen = {"TOOLCOURSE_PROVIDER": provider, "TOOLCOURSE_MODEL": "", "TOOLCOURSE_BASE_URL": ""}
-    if provider in PRESETS and provider != "practice":
-        preset = PRESETS[provider]
-        if provider == "custom":
-            chosen["TOOLCOURSE_BASE_URL"] = _ask("Base URL, such as http://127.0.0.1:8080/v1")
-        model = _ask("Model", preset.model)
-        chosen["TOOLCOURSE_MODEL"] = "" if model == preset.model else model  # so that a newer preset applies
-        if preset.key_variable and (key := _ask_key(preset.key_variable)):
-            chosen[preset.key_variable] = key
-        elif provider == "custom" and saved.get("TOOLCOURSE_BASE_URL") != chosen["TOOLCOURSE_BASE_URL"]:
-            chosen["TOOLCOURSE_API_KEY"] = ""  # the old key belongs to the old address
-
-    settings = replace(settings_from(saved | dict(os.environ) | chosen, path.parent), data="sample", record_to=None)
+def _may_send_saved_key(url: str) -> bool:
     try:
-        course = open_course(settings)
-        question = [{"role": "user", "content": "Say hello in three words."}]
-        course.client.chat.completions.create(model=course.model, messages=question, **course.thinking(False))  # type: ignore[arg-type]
-    except (openai.APIError, SetupError) as error:
-        why = explain(error, settings) if isinstance(error, openai.APIError) else error
-        raise SetupError(f"{why} Nothing was saved.") from None
+        return _ask(f"The saved key may be another server's. Send it to {url}? (yes, no)", "no").lower() in ("y", "yes")
+    except EOFError:
+        return False
 
-    path.touch(mode=0o600)
-    path.chmod(0o600)
-    for name, value in chosen.items():
-        if value or name in saved:
-            dotenv.set_key(path, name, value, quote_mode="auto")
-    print(f"One request to {course.label} worked. Saved in {path}; run a notebook's first cell again to use it.")
-    for name in (name for name, value in chosen.items() if os.environ.get(name) not in (None, "", value)):
-        print(f"{name} is also set in your environment, which wins over .env. Unset it, then restart JupyterLab.")
-    return 0
+
+def _try_out(answers: dict[str, str], saved: dict[str, str], folder: Path) -> str:
+    """Send one request with these settings, and return who answered."""
+    try:
+        settings = replace(settings_from(saved | answers, folder), data="sample", record_to=None)
+        course = open_course(settings)
+        say_hello(settings, course.client, **course.thinking(False))
+    except SetupError as error:
+        raise SetupError(f"{error}\nNothing was saved.") from None
+    return course.label

@@ -1,23 +1,23 @@
 """`connect()`: the clients that a lesson uses, for whoever the settings name."""
 
 import copy
-import datetime
 import re
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import httpx
 import openai
 
-from ..errors import SetupError
+from ..errors import SetupError, explainers
+from ..practice import STAND_IN
 from ..practice.server import Request, Response, local_http, local_openai, mount
-from . import live
-from .presets import FEATURES, PRESETS
+from . import clients, failures
+from .presets import FEATURES
+from .probe import probe
 from .settings import Settings, load_settings
 
-STAND_IN = "the stand-in (a few rules, not a language model)"
 DATA_LABELS = {"sample": "offline samples; star counts are made up", "live": "live PyPI and GitHub"}
 
 
@@ -61,6 +61,7 @@ class Course:
 def connect(provider: str | None = None) -> Course:
     """Connect to the provider that the settings name, and say who it is. `connect("practice")` ignores all settings."""
     course = open_course(load_settings(provider))
+    failures.show_failures_briefly()
     print(f"Answering: {course.label}.\nTool data: {DATA_LABELS.get(course.data, course.data)}.")
     return course
 
@@ -78,23 +79,27 @@ def _practice_url() -> str:
 def open_course(settings: Settings) -> Course:
     if settings.recording:
         return _replay(settings.recording)
-    preset = PRESETS[settings.provider]
-    if settings.provider == "practice":
-        client, features, label = local_openai(_practice_url()), preset.features, STAND_IN
+    preset = settings.preset
+    if preset.is_live:
+        client = clients.model_client(settings)
+        explainers[settings.base_url] = partial(failures.provider_failure, settings=settings)
+        found = probe(settings, client)
+        features, label = found.features, f"{settings.model} ({settings.provider}), a live model"
+        if found.is_the_stand_in:
+            label = f"{STAND_IN}, through `toolcourse serve`"
     else:
-        client = live.model_client(settings)
-        features, label = live.find_features(settings, client), f"{settings.model} ({settings.provider}), a live model"
+        client, features, label = local_openai(_practice_url()), preset.features, STAND_IN
+
     if settings.data == "sample":
         pypi, github = _services(_practice_url())
     else:
-        pypi, github = live.live_pypi(settings), live.live_github()
-    switches = (
-        (preset.thinking_on, preset.thinking_off) if re.match(preset.switchable_models, settings.model) else ({}, {})
-    )
-    strict_url = preset.strict_path and settings.base_url + preset.strict_path
-    course = Course(
-        settings.provider, settings.model, settings.data, label, client, pypi, github, features, *switches, strict_url
-    )
+        pypi, github = clients.live_pypi(settings), clients.live_github()
+        _explain_services(pypi, github)
+    course = Course(settings.provider, settings.model, settings.data, label, client, pypi, github, features)
+    if re.match(preset.switchable_models, settings.model):
+        course = replace(course, thinking_on=preset.thinking_on, thinking_off=preset.thinking_off)
+    if preset.strict_path:
+        course = replace(course, strict_url=settings.base_url + preset.strict_path)
     return _recorded_to(settings.record_to, course, settings) if settings.record_to else course
 
 
@@ -102,46 +107,50 @@ def _services(url: str) -> tuple[httpx.Client, httpx.Client]:
     return local_http(url + "/pypi"), local_http(url + "/github")
 
 
-def _load(path: Path) -> Any:
-    from .recording import Recording
-
-    try:
-        return Recording.load(path)
-    except ValueError as error:
-        raise SetupError(str(error)) from None
+def _explain_services(pypi: httpx.Client, github: httpx.Client) -> None:
+    for service, client in (("PyPI", pypi), ("GitHub", github)):
+        explainers[str(client.base_url)] = partial(failures.service_failure, service=service)
 
 
 def _replay(path: Path) -> Course:
-    recording = _load(path)
+    from .recording import Recording  # few sessions need it
+
+    recording = Recording.load(path)
     about, url = recording.about, mount(recording.replay)
-    data = f"as recorded, from {DATA_LABELS.get(about['data'])}"
-    clients = local_openai(url), *_services(url)
-    switches = about["thinking_on"], about["thinking_off"]
-    return Course(
-        "replay", about["model"], data, recording.label, *clients, tuple(about["features"]), *switches, url + "/strict"
+    explainers[url] = failures.replay_failure
+    data = DATA_LABELS["sample"]
+    if about["data"] != "sample":
+        data = f"as recorded from {DATA_LABELS['live']}. What wasn't recorded comes from {data}"
+    course = Course(
+        "replay", about["model"], data, recording.label, local_openai(url), *_services(url), tuple(about["features"])
+    )
+    return replace(
+        course, thinking_on=about["thinking_on"], thinking_off=about["thinking_off"], strict_url=url + "/strict"
     )
 
 
 def _recorded_to(path: Path, course: Course, settings: Settings) -> Course:
-    from .recording import Recording
+    """The same course, with each client sent through a relay that keeps what passes."""
+    from .recorder import Recorder
+    from .recording_file import RecordingFile
 
-    if course.provider == "practice":
-        raise SetupError("The stand-in needs no recording. Choose a live provider with `toolcourse setup` first.")
-    if not path.parent.is_dir():
-        raise SetupError(f"There is no folder to hold the recording {path.name}. Make it, or choose another path.")
-    about = {
-        name: getattr(course, name) for name in ("provider", "model", "data", "features", "thinking_on", "thinking_off")
-    }
-    recording = _load(path) if path.exists() else Recording(path, about | {"date": str(datetime.date.today())}, [])
-    if any(recording.about[name] != about[name] for name in ("provider", "model", "data")):
+    if not settings.is_live:
         raise SetupError(
-            f"{path.name} is {recording.label}, on {recording.about['data']} data. Record to another file."
+            "TOOLCOURSE_RECORD_TO is set, but the stand-in needs no recording. Remove that setting, "
+            "or choose a live provider with `toolcourse setup`."
         )
+    described = ("provider", "model", "data", "features", "thinking_on", "thinking_off")
+    about = {name: getattr(course, name) for name in described} | {"stand_in": course.label.startswith(STAND_IN)}
     key = {"Authorization": f"Bearer {settings.key or 'none'}"}
     services = {"/pypi": course.pypi, "/github": course.github}
     for prefix, address in (("/v1", settings.base_url), ("/strict", course.strict_url or settings.base_url)):
-        services[prefix] = live.http_client(address, key, timeout=600)
-    url = mount(recording.recorder(services, settings.key))
+        services[prefix] = clients.http_client(address, key, timeout=600)
+    url = mount(Recorder(RecordingFile(path, about), services, settings))
+
     pypi, github = _services(url)
+    explainers[url] = partial(failures.provider_failure, settings=settings)
+    if settings.data == "live":
+        _explain_services(pypi, github)
+    client = local_openai(url).with_options(max_retries=course.client.max_retries)
     label = f"{course.label}, being recorded to {path.name}"
-    return replace(course, label=label, client=local_openai(url), pypi=pypi, github=github, strict_url=url + "/strict")
+    return replace(course, label=label, client=client, pypi=pypi, github=github, strict_url=url + "/strict")

@@ -1,26 +1,19 @@
-"""Record a live model and its tools' traffic, and replay them with no network."""
+"""Read a recording of a live model and its tools' traffic, and replay it with no network."""
 
 import json
-import threading
 from pathlib import Path
 from typing import Any
 
-import httpx
 import pydantic
 
+from ..errors import SetupError
+from ..practice import STAND_IN, samples
 from ..practice.files import first_fault
-from ..practice.server import App, Request, Response, digest, refusal
+from ..practice.server import Request, Response, digest, refusal
+from .failures import NOT_IN_RECORDING
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "data" / "recordings"
-_KEPT_HEADERS = (
-    "content-type",
-    "location",
-    "retry-after",
-    "x-ratelimit-remaining",
-    "x-ratelimit-reset",
-    "x-sample-note",
-)
 
 
 class _Exchange(pydantic.BaseModel):
@@ -42,7 +35,7 @@ class _File(pydantic.BaseModel):
     exchanges: list[_Exchange]
 
 
-def _key(path: str, request: Any) -> str:
+def key_of(path: str, request: Any) -> str:
     """Asking for token counts doesn't change a reply, so a recording made without them still fits."""
     if isinstance(request, dict):
         request = {name: value for name, value in request.items() if name != "stream_options"}
@@ -52,10 +45,9 @@ def _key(path: str, request: Any) -> str:
 class Recording:
     """A file of exchanges, each found by its path and request. `about` says who answered, and when."""
 
-    def __init__(self, path: Path, about: dict[str, Any], exchanges: list[dict[str, Any]]) -> None:
-        self.path, self.about = path, about
-        self.exchanges = {_key(exchange["path"], exchange["request"]): exchange for exchange in exchanges}
-        self._saving = threading.Lock()
+    def __init__(self, about: dict[str, Any], exchanges: list[dict[str, Any]]) -> None:
+        self.about = about
+        self.exchanges = {key_of(exchange["path"], exchange["request"]): exchange for exchange in exchanges}
 
     @classmethod
     def load(cls, path: Path) -> "Recording":
@@ -67,68 +59,35 @@ class Recording:
         except (OSError, ValueError, RecursionError) as error:
             why = error.strerror if isinstance(error, OSError) else first_fault(error)
             why = f"it is not plain JSON ({why})" if isinstance(error, json.JSONDecodeError) else why
-            raise ValueError(
-                f"Can't read the recording {path.name}: {why}. Check the path, or make it with `toolcourse record`."
+            raise SetupError(
+                f"Can't read the recording {path}: {why}. Check the path, or make it with `toolcourse record`."
             ) from None
-        return cls(path, {key: value for key, value in content.items() if key != "exchanges"}, content["exchanges"])
+        return cls({key: value for key, value in content.items() if key != "exchanges"}, content["exchanges"])
 
     @property
     def label(self) -> str:
-        return f"a recording of {self.about['model']} ({self.about['provider']}), made on {self.about['date']}"
+        who = f"{self.about['model']} ({self.about['provider']})"
+        if self.about.get("stand_in", self.about["model"] == "practice"):
+            who = STAND_IN
+        return f"a recording of {who}, made on {self.about['date']}"
 
     def find(self, request: Request) -> Response | None:
-        exchange = self.exchanges.get(_key(request.path, request.body))
-        return exchange and Response(exchange["status"], exchange["response"].encode(), exchange["headers"]) or None
-
-    def add(self, request: Request, response: Response) -> None:
-        exchange = {"path": request.path, "request": request.body, "status": response.status}
-        exchange |= {"headers": response.headers, "response": response.body.decode()}
-        with self._saving:
-            if self.path.exists():  # another kernel may have added to it
-                self.exchanges |= Recording.load(self.path).exchanges
-            self.exchanges[_key(request.path, request.body)] = exchange
-            content = {"format": FORMAT, **self.about, "exchanges": list(self.exchanges.values())}
-            draft = self.path.with_name(self.path.name + ".part")
-            draft.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
-            draft.replace(self.path)
+        exchange = self.exchanges.get(key_of(request.path, request.body))
+        if exchange is None:
+            return None
+        return Response(exchange["status"], exchange["response"].encode(), exchange["headers"])
 
     def replay(self, request: Request) -> Response:
-        # Not a 404, which a tool would read as "no such package".
-        return self.find(request) or refusal(
+        if found := self.find(request):
+            return found
+        if request.path.startswith(("/pypi/", "/github/")):  # a learner may look up what no recorded cell did
+            return samples.respond(request.path.partition("?")[0])
+        return refusal(
             400,
             f"This request isn't in the recording ({self.label}). Put the question and the tools back as they were, "
             "or set TOOLCOURSE_PROVIDER to practice or to a live provider.",
-            "not_in_recording",
+            NOT_IN_RECORDING,
         )
-
-    def recorder(self, services: dict[str, httpx.Client], key: str) -> App:
-        """Pass each request to its service, such as "/pypi", and keep the exchange. Request headers are never kept."""
-
-        def app(request: Request) -> Response:
-            # A repeated request gets its first reply, so that the requests which follow it can be replayed too.
-            if known := self.find(request):
-                return known
-            prefix = "/" + request.path.split("/")[1]
-            service = services[prefix]
-            try:
-                got = service.request(request.method, request.path.removeprefix(prefix), json=request.body)
-            except httpx.HTTPError as error:
-                return refusal(502, f"The service could not be reached while recording ({type(error).__name__}).")
-            headers = {name: got.headers[name] for name in _KEPT_HEADERS if name in got.headers}
-            if "location" in headers:
-                headers["location"] = (
-                    prefix
-                    + "/"
-                    + got.url.join(headers["location"]).path.removeprefix(service.base_url.path).lstrip("/")
-                )
-            response = Response(
-                got.status_code, (got.text.replace(key, "[key]") if len(key) > 8 else got.text).encode(), headers
-            )
-            if got.status_code < 400 or got.status_code in (400, 404):  # the rest are passing faults, or quote the key
-                self.add(request, response)
-            return response
-
-        return app
 
 
 def recorded(name: str) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import re
 
-from . import chat, samples
+from . import OWNER, chat, samples
 from .protocols import anthropic, gemini, responses
 from .server import App, Request, Response, refusal
 
@@ -14,7 +14,7 @@ def practice_app(rules: str = "practice") -> App:
         path = request.path.partition("?")[0]
         if request.method == "GET":
             if path.endswith("/models") and not path.startswith(("/pypi/", "/github/")):
-                model = {"id": chat.MODEL, "object": "model", "created": 0, "owned_by": "toolcourse"}
+                model = {"id": chat.MODEL, "object": "model", "created": 0, "owned_by": OWNER}
                 return Response(200, {"object": "list", "data": [model]})
             return samples.respond(path)
         if not isinstance(request.body, dict):

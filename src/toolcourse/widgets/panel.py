@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets as w
 
+from ..errors import explanation
 from .markup import box, esc
 
 
@@ -39,7 +40,7 @@ def show_outcome(view: w.HTML, work: Callable[[], str]) -> None:
     try:
         view.value = work()
     except Exception as error:
-        view.value = box("bad", f"<b>{type(error).__name__}</b>: {esc(error, 1000)}")
+        view.value = box("bad", f"<b>{type(error).__name__}</b>: {esc(explanation(error) or error, 1000)}")
 
 
 class Controls(w.HBox):

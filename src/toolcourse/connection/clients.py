@@ -1,0 +1,91 @@
+"""HTTP clients for a real provider and the real services."""
+
+import os
+import urllib.request
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import httpx
+import openai
+
+from ..errors import SetupError
+from .secrets import error_without_key
+from .settings import Settings
+
+USER_AGENT = {"User-Agent": "tool-calling-step-by-step"}
+Client = TypeVar("Client")
+
+
+def _for_address(url: str, make: Callable[..., Client]) -> Client:
+    """A proxy in the environment is used, except for this machine."""
+    try:
+        return make(trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"))
+    except Exception as error:  # httpx and the SDK's httpx2 each have their own errors, and those can quote a password
+        if cause := _fault_in_environment(error):
+            raise SetupError(f"{cause} Correct it or unset it, then start JupyterLab again.") from None
+        raise
+
+
+def _fault_in_environment(error: Exception) -> str | None:
+    def names(wanted: str) -> str:
+        return (
+            " or ".join(name for name in os.environ if name.lower() == wanted.lower()) or "your system's proxy setting"
+        )
+
+    if isinstance(error, OSError) and os.environ.get("SSL_CERT_FILE"):
+        return "SSL_CERT_FILE doesn't name a file of certificates."
+    proxies = urllib.request.getproxies()
+    for kind in sorted(proxies.keys() & {"all", "http", "https"}):
+        try:
+            httpx.Proxy(proxies[kind] if "://" in proxies[kind] else f"http://{proxies[kind]}")
+        except (ValueError, httpx.InvalidURL):
+            return f"The proxy in {names(f'{kind}_proxy')} must look like http://host:port or socks5://host:port."
+    if "no" in proxies and type(error).__name__ == "InvalidURL":
+        return (
+            f"{names('no_proxy')} has an entry that can't be read. It takes host names and addresses, without brackets."
+        )
+    return None
+
+
+def http_client(url: str, headers: dict[str, str] | None = None, timeout: float = 20) -> httpx.Client:
+    headers = USER_AGENT | (headers or {})
+    return _for_address(url, lambda **options: httpx.Client(base_url=url, headers=headers, timeout=timeout, **options))
+
+
+def live_pypi(settings: Settings) -> httpx.Client:
+    if settings.pypi_url:
+        return http_client(settings.pypi_url)
+    from jupyterlab.extensions.pypi import PyPIExtensionManager  # slow to import
+
+    return http_client(str(PyPIExtensionManager.base_url.default_value))
+
+
+def live_github() -> httpx.Client:
+    return http_client("https://api.github.com")
+
+
+class _KeepsTheKeyOut(openai.DefaultHttpxClient):
+    """An error is cleaned as it arrives, so that no way of printing or saving it can show the key."""
+
+    key = ""
+
+    def send(self, request: Any, **options: Any) -> Any:
+        response = super().send(request, **options)
+        if response.status_code < 400 or not self.key:
+            return response
+        response.read()
+        headers = [pair for pair in response.headers.items() if pair[0] not in ("content-length", "content-encoding")]
+        text = error_without_key(response.text, self.key)
+        return type(response)(response.status_code, headers=headers, text=text, request=request)
+
+
+def model_client(settings: Settings) -> openai.OpenAI:
+    http = _for_address(settings.base_url, _KeepsTheKeyOut)
+    http.key = settings.key
+    key, headers = settings.key or "none", dict[str, Any]()
+    if not settings.preset.gets_openai_variables:
+        added = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+        names = ["OpenAI-Organization", "OpenAI-Project", *added]
+        headers = {name: openai.omit for name in names if name.lower() not in ("", "authorization")}
+        headers["Authorization"] = f"Bearer {key}"
+    return openai.OpenAI(api_key=key, base_url=settings.base_url, http_client=http, default_headers=headers)
