@@ -34,6 +34,9 @@ RIGHT = {
     "Which Python do fastapi and rich need?": looks_up("fastapi", "rich"),
     "Tell me about the package flask": looks_up("flask"),
     "Which package provides bs4?": [("find_package", "bs4")],
+    "Which packages provide yaml and bs4?": [("find_package", "yaml"), ("find_package", "bs4")],
+    "What is pandas' version?": looks_up("pandas"),
+    "I need the version of 'requests'": looks_up("requests"),
     "flask's version and the stars of pallets/flask": [*looks_up("flask"), ("get_github_stars", "pallets/flask")],
     "Paris in fahrenheit and Shanghai in celsius": [
         ("get_weather", "Paris", "fahrenheit"),
@@ -78,7 +81,7 @@ REASONS = {
     "What is the latest version of flask on npm?": '"flask", "npm"',
     "What is the latest version of flask, and who wrote it?": '"wrote"',
     "Latest versions of packaging and flask": '"packaging"',
-    "What is the latest version?": "needs its `package`",
+    "What is the latest version?": "give its `package`",
     "What is semantic versioning?": "what something is",
     "Install the latest version of numpy": '"Install"',
     "What is the weather in Paris tomorrow?": '"tomorrow"',
@@ -88,10 +91,10 @@ REASONS = {
     "Don't refund order 1003": "Don't",
     "Refund order 1003 if it is late": '"if"',
     "Refund order 1003 or 1004": '"1003", "1004"',
-    "Should I book Oak on 2027-03-01 at 10:00?": 'starts with "Book"',
+    "Should I book Oak on 2027-03-01 at 10:00?": "a tool that only reads",
     "Book Oak on 2027-03-01": "`time` (HH:MM)",
-    "Refund for order 1003?": 'starts with "Refund"',
-    "I need order 1003 refunded.": 'starts with "Refund"',
+    "Refund for order 1003?": 'such as "Refund"',
+    "I need order 1003 refunded.": 'such as "Refund"',
     "Return order 1003": '"Return"',
     "Tell me about the city of Paris": "not what get_weather tells",
     "Latest versions of flask, live and rich": '"flask", "rich"',
@@ -100,9 +103,9 @@ REASONS = {
     "Who painted the Mona Lisa?": "No tool's name or description",
     "Do I need a visa in Paris?": 'description covers "visa"',
     "How many stars does httpx have on GitHub?": "`repo` (owner/name)",
-    "Book a room.": "ask the whole question again",
+    "Book a room.": "Ask the whole question again",
     "Book Elm, not Oak, on 2027-03-01 at 10:00": "say only what you want",
-    "Who maintains the package flask?": "add it to the tool's description",
+    "Who maintains the package flask?": "what its description offers",
     "Look up Paris.": "put it in quotes",
     "Will it rain in Paris?": '"Will"',
     "深圳的天气怎么样？": "only English",
@@ -206,11 +209,55 @@ def test_two_tools_share_a_value():
         ("Do httpx and anyio have dependencies?", ["httpx", "anyio"]),
         ("Which packages does httpx need?", ["httpx"]),
         ("Which packages depend on httpx?", []),
+        ("What depends on httpx?", []),
+        ("Does it need httpx?", []),
+        ("What is httpx needed by?", []),
+        ("Is httpx one of its dependencies?", []),
+        ("What are pandas’ dependencies?", ["pandas"]),
     ],
 )
 def test_a_name_may_be_one_to_look_for_in_the_result(question, packages):
     needs = tool("get_deps", "List the dependencies that a Python package needs.", package={"type": "string"})
     assert calls(question, [PYPI, needs]) == [("get_deps", package) for package in packages]
+
+
+@pytest.mark.parametrize("name", ["`import yaml`", '"import yaml"', "`yaml`"])
+def test_what_a_library_gives_is_not_taken_for_the_library(name):
+    assert calls(f"Which library gives me {name}?") in ([], [("find_package", "yaml")])
+
+
+def test_a_value_that_it_cannot_find_is_not_called_missing_and_the_advice_helps():
+    room, on, folder = {"enum": ["kitchen"]}, {"type": "boolean"}, {"description": "The folder's path."}
+    tools = [
+        tool("set_light", "Turn the light in a room on or off.", room=room, on=on),
+        tool("list_files", "List the files in a folder.", folder=folder),
+    ]
+    assert 'which words, if any, give its `on` ("to true" or' in turn("Turn off the kitchen light.", tools).text
+    assert calls("Set the kitchen light to false.", tools) == [("set_light", "kitchen", False)]
+    assert "give its `folder` (best in quotes)" in turn("List the files in the data folder.", tools).text
+    assert calls('List the files in the "data" folder.', tools) == [("list_files", "data")]
+
+
+@pytest.mark.parametrize(
+    "question", ["Is Elm free on 2027-03-02 at 14:00?", "Did I book Oak on 2027-03-01?", "What is on the schedule?"]
+)
+def test_a_question_is_not_steered_towards_a_change(question):
+    text = turn(question, CALENDAR).text
+    assert "a tool that only reads" in text and '"Book"' not in text
+
+
+@pytest.mark.parametrize(
+    "question", ["Are you sure?", "Cancel it.", "Who wrote flask?", "Weather in Paris, France", "Look up a, not b"]
+)
+def test_it_gives_no_advice_that_would_change_the_meaning(question):
+    text = turn(question, LESSONS).text
+    assert text and not any(advice in text for advice in ("add that", "add it", "Leave that out", "join"))
+
+
+def test_a_quote_in_a_parameters_description_hides_no_quoted_value():
+    module = {"description": "The name after `import`."}
+    finder = tool("find_package", "Find which package provides a module.", module=module)
+    assert calls('Which package provides "yaml"?', [finder]) == [("find_package", "yaml")]
 
 
 def test_twin_tools_are_not_chosen_between():

@@ -5,6 +5,7 @@ import json
 import httpx
 import pytest
 from standin_tools import FIND, ORDERS, PYPI, STARS, WEATHER
+from support import tool
 
 from toolcourse.examples import pypi_lookup, run_loop
 
@@ -115,7 +116,22 @@ def test_what_a_question_points_back_to(chat, questions, facts):
 
 
 def test_it_says_when_it_no_longer_looks_back(chat):
-    assert "changed the subject" in chat(YAML, "Tell me about flask.", "Which Python does it require?")[1]
+    assert "Name it in a whole question" in chat(YAML, "Tell me about flask.", "Which Python does it require?")[1]
+
+
+@pytest.mark.parametrize("question", ["Does it depend on click?", "Does it need click?", "Is click a dependency?"])
+def test_what_it_needs_is_not_what_is_asked_about(course, question):
+    tools = [tool("get_deps", "List the dependencies that a package needs.", package={"type": "string"})]
+    functions, messages = {"get_deps": lambda package: [f"{package}-core"]}, []
+    for asked in ("What are the dependencies of flask?", question):
+        messages.append({"role": "user", "content": asked})
+        answer = run_loop(course.client, "practice", messages, tools, functions)
+    assert "click-core" not in answer and ("flask-core" in answer) == (" it " in question)
+
+
+def test_a_tool_without_a_list_does_not_say_what_is_needed(chat):
+    made, answer = chat("Version of flask?", "Does it need numpy?")
+    assert not made and '"numpy"' in answer
 
 
 def test_a_question_about_a_result_blames_no_action(chat):

@@ -99,8 +99,7 @@ def _require_a_list(offer: Offer, parameter: Parameter, own: list[Spot], valued:
     is_terse_list = parameter.many or parameter.look == "owner/name" or (parameter.one_word and len(own) > 2)
     if not is_list or (gaps[-1:] == [[","]] and not is_terse_list):  # "Paris, France" is one city
         shown = listed([words[index] for spot in own for index in spot.places])
-        step = 'Keep only that one, or join several with "and".'
-        raise Lost(f"I can't tell which of {shown} is the `{parameter.name}` for {offer.name}. {step}")
+        raise Lost(f"I can't tell which of {shown} is the `{parameter.name}` for {offer.name}. Keep only one.")
 
 
 def _require_its_ends(offer: Offer, parameter: Parameter, own: list[Spot], valued: set[int], words: list[Word]) -> None:

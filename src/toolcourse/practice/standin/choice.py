@@ -85,8 +85,8 @@ def _reason(readings: list[Reading], words: list[Word], question: Question) -> s
     unplaced = min((one.unplaced for one in readings), key=len) or [word for word in words if word.common]
     lacking = [word for word in unplaced if word.low.isalpha() and word.low not in GRAMMAR | CONDITIONS]
     if lacking := [word for word in lacking if not any(offer.knows(word) for offer in question.offers)]:
-        return f"No tool's name or description covers {listed(lacking)}. If a tool should, add that to its description."
-    return f'Nothing in "{question.quote(words)}" points to a tool. Ask in full, with words from its description.'
+        return f"No tool's name or description covers {listed(lacking)}. A question needs its tool's words."
+    return f'I can\'t match "{question.quote(words)}" to a tool. Ask in full, with words from its description.'
 
 
 def _rests_on_fillers(reading: Reading, words: list[Word]) -> bool:

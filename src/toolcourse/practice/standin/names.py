@@ -9,6 +9,8 @@ from .values import Spot
 from .words import Word, at
 
 _LEADS_TO_A_NAME = (PREPOSITIONS - {"to", "with", "by"}) | AUXILIARIES | {"up", ":", "between", "compare"}
+_NEEDS = re.compile(r"(?<!\bi)(?<!\bwe|\bto) (need|require|use|support|depend|rely|relie)s?( on| upon)?( the)?$")
+_NEEDED_BY = re.compile(r"\b(needed|required|used) by$")
 
 
 def name_spots(offer: Offer, words: list[Word], strange: set[int]) -> list[Spot]:
@@ -22,13 +24,20 @@ def name_spots(offer: Offer, words: list[Word], strange: set[int]) -> list[Spot]
         fits = {
             parameter: " ".join(word.text for word in run)
             for parameter in offer.parameters
-            if parameter.look == "name" or (parameter.look == "text" and run[0].quoted)
+            if parameter.look == "name" or (run[0].quoted and parameter.takes_a_quote)
             if _has_the_form(parameter, run)
             if in_a_list or is_marked or _stands_as_a_name(offer, parameter, words, first, last)
         }
         if fits:
             spots.append(Spot(first, last, fits))
     return spots
+
+
+def is_what_is_needed(spot: Spot, words: list[Word]) -> bool:
+    """Neither "Does it need click?" nor "What is click required by?" asks about click's own needs."""
+    before = " ".join(word.low for word in words[: spot.first]).removesuffix(" package")
+    after = " ".join(word.low for word in words[spot.last + 1 :])
+    return bool(_NEEDED_BY.search(after) or (_NEEDS.search(before) and not after.startswith("'s")))
 
 
 def _runs(offer: Offer, words: list[Word], strange: set[int]) -> list[tuple[int, int]]:
@@ -54,7 +63,7 @@ def _runs(offer: Offer, words: list[Word], strange: set[int]) -> list[tuple[int,
 
 def _has_the_form(parameter: Parameter, run: list[Word]) -> bool:
     if run[0].quoted:
-        return True
+        return not (parameter.look == "name" and parameter.one_word and " " in run[0].text.strip())
     if not all(re.fullmatch(r"[^\W\d][\w.'’+#-]*", word.text) for word in run):
         return False
     if len(run) == 1:
@@ -90,5 +99,5 @@ def _stands_as_a_name(offer: Offer, parameter: Parameter, words: list[Word], fir
         return opener in DETERMINERS | PREPOSITIONS | {"", "up"} or (opener in ASKING and phrase_start == first - 2)
     # After other words of the tool: "which package provides yaml", but not "the release schedule" or "is PyPI down".
     return opener not in (DETERMINERS - {"that"}) | AUXILIARIES and (
-        opener not in QUESTION_WORDS or before.low.endswith("s")
+        opener not in QUESTION_WORDS or before.low.endswith("s") or at(words, first - 2).low.endswith("s")
     )

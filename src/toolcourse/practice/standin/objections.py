@@ -3,7 +3,7 @@
 import re
 
 from .arguments import Lost, Placed
-from .english import ACTING, AUXILIARIES, DETERMINERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS
+from .english import ACTING, ASKING, AUXILIARIES, DETERMINERS, NEWEST, PREPOSITIONS, QUESTION_FILLERS, QUESTION_WORDS
 from .offer import ENOUGH, IN_NAME, Offer
 from .parameter import Parameter
 from .values import Spot
@@ -20,9 +20,12 @@ def require_an_order(offer: Offer, words: list[Word], text: str) -> None:
     is_wanted = "book" in offer.verbs and re.search(r"\b(I|we)( need| want|.d like) $", text[: words[0].start], re.I)
     verb = list(offer.verbs.values())[-1].capitalize()
     if not (is_order or is_wanted):
+        step = f'If you want that change, start with a verb such as "{verb}".'
+        if words[0].low in AUXILIARIES | QUESTION_WORDS | ASKING:
+            step = "To look something up, use the words of a tool that only reads."
         raise Lost(
-            f'I take {offer.name} to change something, so I call it only for a request that starts with "{verb}". '
-            'Start with that if you want it done. If the tool only reads, start its name with "get".'
+            f"I take {offer.name} to change something, and I don't read this as an order. {step} "
+            f'If {offer.name} only reads, start its name with "get".'
         )
     if not offer.parameters and not {word.low for word in offer.name_words[1:]} <= {word.low for word in words}:
         raise Lost(f"{offer.name} seems to change something. To run it, use every word of its name.")
@@ -46,7 +49,7 @@ def require_a_look_up(offer: Offer, placed: Placed, words: list[Word], offers: l
     narrowing = PREPOSITIONS | NEWEST | {"the", "'s", "current"}
     is_particular = at(words, 2).low not in ("a", "an") and narrowing & {word.low for word in words[2:]}
     if what_is and not is_particular and any(parameter.look == "name" for _, parameter in placed):
-        raise Lost("You seem to ask what something is, and I can't explain anything. Ask for one fact about it.")
+        raise Lost("I can't tell which fact you want, or explain what something is. Ask for one fact about it.")
 
 
 def _require_its_first_word(offer: Offer, words: list[Word]) -> None:
@@ -65,13 +68,13 @@ def require_fitting_values(offer: Offer, placed: Placed, words: list[Word]) -> N
         if parameter.look in ("number", "integer"):
             if (isinstance(low, int | float) and value < low) or (isinstance(high, int | float) and value > high):
                 raise Lost(f"{value} is outside the range that {offer.name} allows for `{parameter.name}`. Change it.")
-        elif parameter.look == "name" and len(placed) == 1:
+        elif parameter.look == "name" and spot is placed[0][0] and all(p is parameter for _, p in placed):
             _require_a_sign_of_its_kind(offer, parameter, spot, words)
 
 
 def _require_a_sign_of_its_kind(offer: Offer, parameter: Parameter, spot: Spot, words: list[Word]) -> None:
     name = listed(words[spot.first : spot.last + 1])
-    labels = [index for index, word in enumerate(words) if word.stem in parameter.labels]
+    labels = [index for index, word in enumerate(words) if sense(word.stem) in map(sense, parameter.labels)]
     for index in labels:  # "which package is ..." and "the package name of ..." ask for one, and name none
         is_open = {word.low for word in words[max(index - 2, 0) : index]} & {"which", "what", "a", "any"}
         after = [word.low for word in words[index + 1 : spot.first] if word.low not in ("called", "named")]

@@ -49,10 +49,12 @@ class Parameter:
         name_words = split_name(name)
         self.labels = {word.stem for word in name_words if word.low not in FILLERS | ASKING | {"name"}}
         self.hints = {word.stem for word in split(EXAMPLES.sub(" ", about)) if word.low not in QUESTION_FILLERS}
+        self.hints.discard("")  # the stem of every word in quotes
         lows = [word.low for word in name_words]
         self.direction = next((way for way, names in _DIRECTIONS.items() if names & set(lows)), None)
         self.look = self._look(" ".join(lows), f"{about} {self.schema.get('format', '')}".lower())
         self.is_id = self.look == "id" or lows[-1:] == ["id"]
+        self.takes_a_quote = self.look == "text" or (self.look == "file" and self.required)
         # With examples such as 'numpy', a name is one word. With 'Lisbon', it starts with a capital.
         self.one_word = bool(self.examples) and all(one.islower() and " " not in one for one in self.examples)
         self.proper = bool(self.examples) and all(one[:1].isupper() for one in self.examples)
@@ -71,6 +73,8 @@ class Parameter:
     def wanted(self) -> str:
         """The parameter, as a reason names it."""
         forms = {"date": "YYYY-MM-DD", "time": "HH:MM", "owner/name": "owner/name", "code": "a code in capitals"}
+        forms |= dict.fromkeys(["text", "file"], "best in quotes") | {"boolean": '"to true" or "to false"'}
+        forms["name"] = "one word, best in quotes" if self.one_word else "best in quotes"
         form = ", ".join(map(str, self.options[:12])) or forms.get(self.look)
         return f"`{self.name}` ({form})" if form else f"`{self.name}`"
 

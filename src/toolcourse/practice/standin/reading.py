@@ -6,7 +6,7 @@ from typing import Any
 
 from .arguments import Lost, Placed, group, place
 from .english import ASKING, AUXILIARIES, CONDITIONS, FILLERS, JOINERS, QUESTION_FILLERS, QUESTION_WORDS, TIMES
-from .names import name_spots
+from .names import is_what_is_needed, name_spots
 from .objections import require_a_look_up, require_an_order, require_fitting_values
 from .offer import ENOUGH, IN_NAME, WEAK, Offer
 from .parameter import Parameter
@@ -45,7 +45,7 @@ class Reading:
             return f"{self.offer.name} might help, but I can't place {listed(self.unplaced)}. {_remedy(self)}"
         if self.objection or not self.missing or self.source:
             return self.objection
-        return f"{self.offer.name} might help, but a value is missing. {_remedy(self)}"
+        return f"{self.offer.name} might help. {_remedy(self)}"
 
 
 def read(offer: Offer, words: list[Word], question: Question, partner: Offer | None = None) -> Reading:
@@ -68,10 +68,10 @@ def _read(offer: Offer, words: list[Word], question: Question, partner: Offer | 
     placed = _with_free_text(offer, placed, words, question.text)
 
     filled = {parameter for _, parameter in placed}
-    valued = {index for spot, _ in placed for index in spot.places}
+    found, placed = placed, _without_a_member(offer, placed, words)
+    valued = {index for spot, _ in (found if offer.collections else placed) for index in spot.places}
     if partner and not offer.parameters:  # a whole list answers "Is Oak booked at 10:00?"
         valued = {index for spot in literal_spots(partner, words) for index in spot.places}
-    placed = _without_a_member(offer, placed, words)
     reading = Reading(offer, _score(offer, placed, words))
     reading.unplaced = [
         word
@@ -98,19 +98,20 @@ def _remedy(reading: Reading) -> str:
     words, missing = reading.unplaced, reading.missing
     if any(word.low in CONDITIONS for word in words):
         return "I can't follow a condition or an exception, so say only what you want."
-    if missing and missing[0].look in ("name", "text") and not all(word.common for word in words):
-        return f"Put the `{missing[0].name}` in quotes, and leave out the words around it that I can't place."
     if missing:
         wanted = " and ".join(parameter.wanted() for parameter in missing)
-        return f"It needs its {wanted}. I can't take a value by itself, so ask the whole question again with it."
-    if all(word.low.isalpha() and word.low not in TIMES for word in words):
-        return "Leave that out, or add it to the tool's description if the tool covers it."
-    return "No parameter takes that, so leave it out."
+        return f"I can't tell which words, if any, give its {wanted}. Ask the whole question again, with that in it."
+    return "Ask only for what its description offers, in the same words."
 
 
 def _without_a_member(offer: Offer, placed: Placed, words: list[Word]) -> Placed:
     """In "Does httpx depend on anyio?", one name is an argument, and the other is to be looked for in the result."""
+    names = [spot for spot, parameter in placed if parameter.look == "name"]
+    if names and not offer.acts and is_what_is_needed(names[0], words):
+        return [(spot, parameter) for spot, parameter in placed if spot not in names]
     asks_of_a_list = words[0].low in AUXILIARIES and any(sense(word.stem) in offer.collections for word in words)
+    if asks_of_a_list and len(names) == 1 and words[0].low == "is" and names[0].first == 1:
+        return []  # "Is anyio one of its dependencies?"
     if not asks_of_a_list or [parameter.look for _, parameter in placed] != ["name", "name"]:
         return placed
     between = [word.low for word in words[placed[0][0].last : placed[1][0].first]]

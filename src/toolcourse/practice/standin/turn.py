@@ -17,7 +17,7 @@ from .words import split
 LABEL = "[stand-in]"
 LOST = "I am a few rules, not a language model, and know nothing myself. For a real model, run `toolcourse setup`."
 RECALLED = "From the earlier result:"
-FORGOTTEN = "A question that I could not answer may have changed the subject, so I don't look back past it."
+FORGOTTEN = "If you refer to something earlier, I have lost track of it. Name it in a whole question."
 MAX_SYSTEM_PROMPT = 20_000  # characters; the rest is not read
 MEMORY, MAX_QUESTIONS = 400, 20  # how many messages, and how many questions, it looks back
 
@@ -42,7 +42,7 @@ def take_turn(messages: list[dict[str, Any]], functions: list[dict[str, Any]], f
         readings = plan(Question(text, offers), _as_readings(earlier, offers))
     except Lost as why:
         looks_back = re.search(r"^(and|what about|how about)\b|\b(its?|they|them)\b", text, re.IGNORECASE)
-        why_lost = f"{FORGOTTEN} {why}" if looks_back and not earlier and exchanges(past) else str(why)
+        why_lost = f"{why} {FORGOTTEN}" if looks_back and not earlier and exchanges(past) else str(why)
     wanted = [call for reading in readings for call in _calls(reading, earlier + done)]
     if forced and offers and not wanted:
         wanted = _calls(best_guess(Question(text, offers)), [])

@@ -74,6 +74,8 @@ def _value(parameter: Parameter, word: Word, before: Word) -> Any:
     if look in ("number", "integer"):
         number = SPELT.index(word.low) + 2 if word.low in SPELT else word.number
         return None if look == "integer" and not isinstance(number, int) else number
+    if look == "boolean" and word.low in ("true", "false") and before.low in ("to", "=", ":"):
+        return word.low == "true"
     if look == "boolean":
         return True if word.stem in parameter.labels and len(parameter.labels - {"includ"}) == 1 else None
     if look == "option":  # "in F"

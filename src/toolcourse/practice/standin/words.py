@@ -21,7 +21,7 @@ _WORD = re.compile(
             r"(?<![\w.])-?\d{1,3}(?:,\d{3})+(?:\.\d+)?\b",  # 1,250
             r"(?<!\w)-\d[\d.]*\b",
             r"\w+n['’]t\b",
-            r"(?<=\w)['’](?:s|m|re|ve|d|ll)\b",
+            r"(?<=\w)['’](?:s|m|re|ve|d|ll)\b|(?<=s)['’](?!\w)",
             r"(?:[~.]*/|\.)?\w(?:(?:[\w.+/:@-]|['’](?=\w{3}))*\w)?[+#]*",
             r"[,;:&.?!=%$€£<>+*/°]",
         ]
@@ -90,6 +90,7 @@ def split(text: str) -> list[Word]:
         low = next((word for phrase, word in PHRASES.items() if re.fullmatch(phrase, low)), low) if " " in low else low
         if re.fullmatch(r"\w+n't|(do|does|did|is|ca|wo)nt|cannot", low):
             low = "not"
+        low = "'s" if low == "'" else low  # pandas' dependencies
         opens = not words or words[-1].low in STOPS
         words.append(Word(quote or match[0], low, stem(low), match.start(), match.end(), opens))
     return words
