@@ -376,3 +376,14 @@ def test_every_layout_gives_each_student_one_row_in_their_name_or_stops(class_, 
         assert people_in(" ".join("/".join(handin.file.parts) for handin in student.files)) == {who}
         assert {exercise.name for exercise in student.work} >= expected[who]
     assert not any(handin.is_worked_in for handin in roll.left_out)
+
+
+@pytest.mark.parametrize(("first", "second"), [("Tom New", "Tom Old"), ("My Tran", "Tran"), ("Jo", "Jo_Stars")])
+def test_a_name_that_is_also_a_word_for_work_joins_nobody(first, second):
+    with pytest.raises(SetupError, match="two students'"):
+        roll_of({f"{first}_03.ipynb": work("one"), f"{second}_04.ipynb": work("another", FOUR)})
+
+
+def test_a_file_that_a_comment_mentions_is_still_its_students():
+    roll = roll_of({"ana_03.ipynb": work("see ben.pdf, and 'jordan.pdf'"), "ben.pdf": b"", "dan.pdf": b""})
+    assert list(rows(roll)) == ["ana", "ben", "dan"]

@@ -1,6 +1,7 @@
 """`toolcourse check`, from start to end."""
 
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -68,7 +69,7 @@ def _mark_all(students: list[Student], course: Path, scratch: Path, seconds: flo
                     marks = run_cells(kernel, handin.code, exercise, seconds)
             except (OSError, RuntimeError) as error:
                 return Marks(unmarked, [f"it could not be run ({error}). Mark it again"])
-        if not_copied and marks.problems:
+        if not_copied and re.search("FileNotFound|ModuleNotFound|KeyError", " ".join(marks.problems)):
             marks.problems.append(f"too big to copy, or held back in case it has a key of yours: {few(not_copied)}")
         return marks
 

@@ -27,7 +27,8 @@ def name_inside(student: Student, known: list[Exercise]) -> str:
         if list(map(names.words, found)) != list(map(names.words, expected)):
             raise SetupError(
                 f"{student.entries} may hold several students' work: {listed([main, handin])}.\n"
-                "If it does, add their folder to the command as a path. If it is one student's, put @ before its name."
+                "If it does, add the folder that holds them all to the command, as a further path. If it is one "
+                "student's, put @ before its name. If you keep a folder for each exercise, make one for each student instead."
             )
     return "".join(f"/{name}" for name in signed[main])
 
@@ -59,6 +60,17 @@ def split_students(students: list[Student], known: list[Exercise]) -> list[str]:
         for one, other in combinations(students, 2)
         if (one in typed and plain[one] in plain[other]) or (other in typed and plain[other] in plain[one])
     ]
+
+
+def joined_students(students: list[Student], known: list[Exercise]) -> list[str]:
+    """A doubt for loose files that share a name only once a word is dropped, as with Tom New and Tom Old."""
+    found = []
+    for student in (student for student in students if not student.uploads):
+        loose = [handin for handin in student.files if handin.is_work and len(handin.file.parts) == student.depth]
+        name = student.name.rpartition("/")[2]
+        if len({names.as_typed(names.stem(handin.file.parts[-1]), name, known) for handin in loose}) > 1:
+            found.append(f"These may be one student's, or two students': {listed(loose)}.\n{WAY_ON}")
+    return found
 
 
 def not_from_canvas(students: list[Student], known: list[Exercise]) -> list[str]:

@@ -15,7 +15,7 @@ BRIGHTSPACE = re.compile(r"(?P<student>\d+-\d+ - .+?) - (?P<date>[^-]+ 20\d\d \d
 CANVAS = re.compile(r"(?P<student>.+?_\d+)_((?P<order>\d{3,})_(?P<file>.+)|(link|text)\.html)")
 COPY = re.compile(r"-Copy\d+|( -)? copy( \d+)?$|^Copy of ", re.IGNORECASE)
 DOWNLOAD_NUMBER = re.compile(r" ?\(\d+\)")
-# Any other word is taken for a name, so one that is missing here can part one student's files but never join two's.
+# Any other word is taken for a name. Some of these are names too, which is what `as_typed` is for.
 NOT_NAMES = (
     r"(hw|homework|ex|exercises?|assignment|lab|lesson|week|task|part|version|untitled|attempt)([ _-]?\d\d?)?|v\d\d?"
     r"|final|done|fixed|new|old|late|draft|backup|resubmit(ted)?|my|mine|work|answers?|solutions?|solved|notebooks?"
@@ -84,3 +84,12 @@ def signature(text: str, known: list[Exercise], held: Iterable[Exercise], beside
     pieces = _whole("|".join(noise)).sub("/", text).split("/")
     name = "_".join(piece.strip(" _-.,") for piece in pieces if words(piece))
     return "" if DOWNLOAD_NUMBER.fullmatch(name) else name
+
+
+def as_typed(text: str, name: str, known: list[Exercise]) -> tuple[str, ...]:
+    """A name with the words that stand right beside it: ("tom", "new") for Tom in "Tom New_09_final"."""
+    text = DOWNLOAD_NUMBER.sub("", COPY.sub("", text))
+    if named := exercise_in(text, known):
+        text = _whole(_spellings(named)).sub("/", text)
+    parts = [words(part) for part in re.split(r"/|[^\W_]*\d+", text)]
+    return tuple(word for part in parts if set(part) & set(words(name)) for word in part)

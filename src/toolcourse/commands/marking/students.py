@@ -102,7 +102,8 @@ def _enrol_class(owned: dict[str, list[HandIn]], place: Place, roll: Roll) -> No
         shown = place.long_name(name) if place.label or len(owned) == 1 else name
         students.append(Student(shown, (place.path / name).as_posix(), files, depth + 1, owners))
         _enrol(students[-1], roll)
-    roll.unclear += doubts.split_students(students, roll.known) + doubts.not_from_canvas(students, roll.known)
+    for find_doubts in (doubts.split_students, doubts.joined_students, doubts.not_from_canvas):
+        roll.unclear += find_doubts(students, roll.known)
 
 
 def _enrol(student: Student, roll: Roll) -> None:
@@ -123,6 +124,7 @@ def _by_owner(handins: list[HandIn], place: Place, known: list[Exercise]) -> dic
     is_learners = place.path.resolve().name == "exercises" and any(exercise.name in entries for exercise in held)
     source = "\n".join(cell for handin in handins for cell in handin.code)
     imported = set(re.findall(r"^\s*(?:import|from) (\w+)", source, re.MULTILINE))
+    opened = _files_named_in(source)
 
     students = {handin.file.parts[depth] for handin in inside if handin.is_work} - COURSE_FOLDERS
     if not is_course:  # a folder with no exercise is a student's if it lies among students' folders, or has a document
@@ -140,13 +142,19 @@ def _by_owner(handins: list[HandIn], place: Place, known: list[Exercise]) -> dic
         else:
             name = names.signature(names.stem(entry), known, handin.exercises or held)
             if not handin.is_work:
-                is_shared = Path(entry).suffix.lower() in DATA or names.stem(entry) in imported or entry in source
+                is_shared = Path(entry).suffix.lower() in DATA or names.stem(entry) in imported or entry in opened
                 authors = [other for other in owned if other and entry.startswith(f"{other}_")]  # as in ana_tools.py
                 if is_shared or is_course or (authors and not handin.is_document):
                     name = max(authors, key=len, default="")
             name = spellings.setdefault(names.words(name), name)
         owned[name].append(handin)
     return dict(owned)
+
+
+def _files_named_in(source: str) -> set[str]:
+    """The names that code opens or runs. A mention in a comment is not a use."""
+    code = re.sub(r"(?m)(^|\s)#.*", "", source)
+    return {*re.findall(r"""([^"'/\\\n]+)(?=["'])""", code), *re.findall(r"%run (\S+)", code)}
 
 
 def _folder_name(given: Path) -> str:
