@@ -82,4 +82,4 @@ def _copy(pairs: list[tuple[Path, Path]], handin: HandIn, root: Path, cleared: l
                 continue
             bytes_left -= path.stat().st_size
             shutil.copyfile(path, target)
-    return [Path(path.name) for path in not_copied + [path for path, _ in waiting]]
+    return [Path(path.parent.name, path.name) for path in not_copied + [path for path, _ in waiting]]
