@@ -190,13 +190,16 @@ def test_a_teachers_own_lesson_runs_offline_in_a_scratch_copy(course, site):
 
 
 @pytest.mark.parametrize(
-    ("source", "cause"), [("1 / 0", "ZeroDivisionError"), ("import os; os._exit(1)", "stopped the kernel")]
+    ("source", "cause"),
+    [
+        ("1 / 0", "in code cell 2, which begins `1 / 0`.*ZeroDivisionError"),
+        ("import os; os._exit(1)", "in or just after code cell [12].*stopped the kernel"),
+    ],
 )
 def test_a_lesson_that_fails_is_named_and_nothing_is_written(course, site, source, cause):
     lesson(course, "broken", code("x = 1"), code(source), code("y = 2"))
     with pytest.raises(SetupError, match=f"(?s)notebooks/broken.ipynb failed.*{cause}") as error:
         handouts(site, course)
-    assert f"code cell 2, which begins `{source}`" in str(error.value)
     assert len(str(error.value).splitlines()) == 3 and not site.exists()
 
 

@@ -15,7 +15,7 @@ from pygments.formatters import HtmlFormatter
 from ...errors import SetupError
 
 DATA = Path(__file__).parents[2] / "data"
-HEADINGS = "h1, h2, h3, h4, h5, h6"
+HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 NEEDS_A_SCRIPT = ("application/vnd.jupyter.widget-view+json", "application/javascript")
 
 
@@ -27,19 +27,21 @@ def export(notebook: Any, source: str) -> BeautifulSoup:
         cause = str(error).splitlines()[0]
         raise SetupError(f"{source} can't be made into a page ({cause}). Correct it in JupyterLab.") from None
     page = BeautifulSoup(body, "html.parser")
-    for element in page.select("script, link, base, meta"):
+    for element in page.find_all(["script", "link", "base", "meta"]):
         element.decompose()
     for comment in page.find_all(string=lambda text: isinstance(text, Comment)):
         comment.extract()  # a note that the author hid
-    for table in page.select("table"):
+    for table in page.find_all("table"):
         table.wrap(page.new_tag("div", attrs={"class": "scrolls"}))
     _name_headings(page)
     return page
 
 
 def title_of(page: BeautifulSoup, source: str) -> str:
-    heading = page.select_one(f".text_cell :is({HEADINGS})")
-    return (heading.get_text().strip() if heading else "") or Path(source).stem
+    for heading in page.find_all(HEADINGS):
+        if heading.find_parent(class_="text_cell") and heading.get_text().strip():
+            return heading.get_text().strip()
+    return Path(source).stem
 
 
 def document(title: str, body: str) -> bytes:
@@ -66,8 +68,8 @@ def _plain_copy(notebook: Any) -> Any:
 
 def _name_headings(page: BeautifulSoup) -> None:
     """Give each heading the id that JupyterLab gives it. A repeated heading gets a number."""
-    taken = {element["id"] for element in page.select("[id]")}
-    for heading in page.select(f":is({HEADINGS}):not([id])"):
+    taken = {element["id"] for element in page.find_all(id=True)}
+    for heading in page.find_all(HEADINGS, id=False):
         name = wanted = "-".join(heading.get_text().split()) or "heading"
         repeats = 0
         while name in taken:

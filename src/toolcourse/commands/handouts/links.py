@@ -21,9 +21,9 @@ def connect(pages: dict[str, BeautifulSoup], course: Path, may_copy: Callable[[P
     """Rewrite the pages, which are keyed by their path in the course. Returns the other files that they link to."""
     files = {}
     for source, page in pages.items():
-        for element in page.select("img, iframe, video, audio, embed, object"):
+        for element in page.find_all(["img", "iframe", "video", "audio", "embed", "object"]):
             _embed_or_link(element, source, course, may_copy)
-        for link in page.select("a[href]"):
+        for link in page.find_all("a", href=True):
             written = str(link["href"])
             if NEEDS_NO_FILE.match(written):
                 continue

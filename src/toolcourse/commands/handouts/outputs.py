@@ -1,7 +1,6 @@
 """Give each notebook the stand-in's outputs. What a teacher saved may be a live model's, and is never used."""
 
 import os
-import re
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -37,13 +36,15 @@ def fill_in(chosen: dict[str, Any], course: Path, handouts_folder: Path) -> None
     print("\n".join(f"  {source}" for source in to_run), flush=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = pool.map(lambda source: _run(source, to_run[source], course, files), to_run)
-        failures = [failure for failure in results if failure]
+        failures = {source: failure for source, failure in zip(to_run, results, strict=True) if failure}
     if failures:
         advice = (
             "No handout was written. Fix the cell, or move the notebook to another folder. "
-            "If the cell is meant to fail, tag it `raises-exception`. If it needs a cell tagged `solution`, tag it so too."
+            "Tag the cell `raises-exception` if it is meant to fail, or `solution` if it needs a cell with that tag."
         )
-        raise SetupError("\n".join([*failures, advice]))
+        if any((notebooks.shipped_course() / source).exists() for source in failures):
+            advice += f"\nIf the notebook is from an older release, `toolcourse init {course}` updates your copy."
+        raise SetupError("\n".join([*failures.values(), advice]))
 
 
 def _shipped_with_same_code(source: str, notebook: Any, course: Path) -> Any:
@@ -109,9 +110,10 @@ def _failure(source: str, notebook: Any) -> str:
     if not started:
         return f"{source} failed: its kernel stopped before the first cell had run."
     cell = started[-1]
-    cause = f"It stopped the kernel, or took more than {SECONDS_A_CELL} seconds."
-    for output in cell.outputs:
-        if output.output_type == "error":
-            cause = re.sub(r"\s+", " ", f"{output.ename}: {output.evalue}")[:300]
-    first_line = cell.source.strip().splitlines()[0][:80]
-    return f"{source} failed in code cell {len(started)}, which begins `{first_line}`.\n  {cause}"
+    place = f"code cell {len(started)}, which begins `{cell.source.strip().splitlines()[0][:80]}`"
+    errors = [output for output in cell.outputs if output.output_type == "error"]
+    if errors and "raises-exception" not in cell.metadata.get("tags", []):
+        cause = " ".join(f"{errors[-1].ename}: {errors[-1].evalue}".split())
+        return f"{source} failed in {place}.\n  {cause[:300]}"
+    # A kernel may die before it has said which cell it was starting.
+    return f"{source} failed in or just after {place}.\n  A cell stopped the kernel, or took over {SECONDS_A_CELL} seconds."
