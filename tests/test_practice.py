@@ -1,12 +1,9 @@
 import json
-import os
-import subprocess
-import sys
 
 import httpx
 import openai
 import pytest
-from support import ROOT, serving, tool
+from support import serving, tool
 
 from toolcourse import scripted
 from toolcourse.checks.tasks.support.messages import asking, result, user
@@ -214,16 +211,14 @@ def test_a_bad_option_gets_a_400(course, junk):
     assert post(course, "/chat/completions", CHAT | junk).status_code == 400
 
 
-def test_the_take_away_script(url):
-    script = ROOT / "notebooks" / "tool_calling.py"
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("TOOLCOURSE")}
+def test_the_gemini_sdk_repeats_ids_by_itself(url):
+    genai = pytest.importorskip("google.genai")
+    client = genai.Client(api_key="x", vertexai=False, http_options={"base_url": url})
 
-    def ask(*options, question=TWO):
-        command = [sys.executable, script, question, "--base-url", f"{url}/v1", *options]
-        return subprocess.run(command, capture_output=True, text=True, env=environment, check=True).stdout
+    def get_version(package: str) -> str:
+        """Get the latest version of a package."""
+        return f"{package} 1.2.3"
 
-    plain, thinking = ask(), ask("--think")
-    assert plain.count("  call: ") == plain.count("  result: ") == 2 and "Round 2\nAnswer: [stand-in]" in plain
-    assert "reasoning:" in thinking and "reasoning:" not in plain
-    assert "small offline sample" in ask(question="What is the latest version of torch?").partition("Answer:")[2]
-    assert "import toolcourse" not in script.read_text() and "from toolcourse" not in script.read_text()
+    reply = client.models.generate_content(model="gemini-3", contents=TWO, config={"tools": [get_version]})
+    assert "httpx 1.2.3" in reply.text and "rich 1.2.3" in reply.text
+    assert all(part.function_response.id for part in reply.automatic_function_calling_history[-1].parts)

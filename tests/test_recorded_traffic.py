@@ -100,6 +100,12 @@ def test_the_practice_provider_accepts_what_real_ones_did(recordings):
                 assert response.status == 200, (name, response.body)
 
 
+def test_the_practice_provider_repeats_a_recorded_refusal(recordings):
+    (refused,) = [exchange for _, _, exchange in exchanges(recordings, "responses") if exchange["status"] == 400]
+    response = practice_app()(Request("POST", "/v1/responses", refused["request"]))
+    assert (response.status, response.body) == (400, refused["response"])
+
+
 def paths_in(value, prefix=""):
     """Every field's path, leaving out what is inside a tool's own schema, arguments and result."""
     if isinstance(value, list):
@@ -113,7 +119,7 @@ def paths_in(value, prefix=""):
 def test_every_field_that_lesson_10_shows_occurs_in_real_traffic(recordings):
     wire = run_in_process(LESSONS[10])["wire"]
     # Documented in the makers' SDKs, but not used in these recordings.
-    documented = {".reasoning_effort", ".tools.functionDeclarations.parametersJsonSchema"}
+    documented = {".tools.functionDeclarations.parametersJsonSchema", ".candidates.content.parts.functionCall.id"}
     for protocol, folder in {
         "Chat Completions": "chat",
         "Responses": "responses",

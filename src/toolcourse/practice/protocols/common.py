@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from ...history import Problem, first_refusal
 from ..server import digest
 
 NO_STREAMING = "The practice provider streams only Chat Completions. Leave `stream` out."
@@ -18,8 +17,10 @@ def chat_tool(name: str, description: Any, parameters: Any) -> dict[str, Any]:
     return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
 
 
-def first_problem(chat_body: dict[str, Any]) -> Problem | None:
-    return first_refusal(chat_body)
+def is_text_or_parts(content: Any) -> bool:
+    if isinstance(content, list):
+        return all(isinstance(part, dict) and "type" in part for part in content)
+    return isinstance(content, str)
 
 
 def signature(signed: Any) -> str:

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from ...history import first_refusal
 from ...history.reading import text_of
 from .. import chat
 from ..server import Response, digest, reading_request, refusal
-from .common import NO_STREAMING, chat_call, chat_tool, first_problem, signature
+from .common import chat_call, chat_tool, signature
+from .responses_rules import items_of, refusals
 
 
 def respond(body: dict[str, Any]) -> Response:
@@ -27,17 +29,10 @@ def respond(body: dict[str, Any]) -> Response:
 @reading_request()
 def _read(body: dict[str, Any]) -> dict[str, Any] | Response:
     """The request in the form of Chat Completions, or its refusal."""
-    if body.get("stream"):
-        return refusal(400, NO_STREAMING)
-    if body.get("previous_response_id"):
-        return refusal(400, "The practice provider stores nothing. Send the whole history as `input`.")
-    if "input" not in body:
-        return refusal(400, "Missing required parameter: 'input'.", "missing_required_parameter", "input")
-    items = [{"role": "user", "content": body["input"]}] if isinstance(body["input"], str) else body["input"]
-    if refused := _wrong_shape(body.get("tools") or [], items):
+    if refused := next(refusals(body), None):
         return refused
-    request = _as_chat(body, items)
-    if problem := first_problem(request):
+    request = _as_chat(body)
+    if problem := first_refusal(request):
         if problem.rule == "orphan_result":
             call_id = request["messages"][problem.index]["tool_call_id"]
             return refusal(400, f"No tool call found for function call output with call_id {call_id}.", param="input")
@@ -49,27 +44,9 @@ def _read(body: dict[str, Any]) -> dict[str, Any] | Response:
     return request
 
 
-def _wrong_shape(tools: list[Any], items: list[Any]) -> Response | None:
-    for index, tool in enumerate(tools):
-        if "name" not in tool:
-            place = f"tools[{index}].name"
-            return refusal(400, f"Missing required parameter: '{place}'.", "missing_required_parameter", place)
-    for index, item in enumerate(items):
-        if "tool_calls" in item:
-            return refusal(400, f"Unknown parameter: 'input[{index}].tool_calls'.", "unknown_parameter")
-        if item.get("role") == "tool":
-            supported = "'assistant', 'system', 'developer', and 'user'"
-            return refusal(400, f"Invalid value: 'tool'. Supported values are: {supported}.", "invalid_value")
-        following = items[index + 1] if index + 1 < len(items) else {}
-        if item.get("type") == "reasoning" and "name" not in following and following.get("role") != "assistant":
-            why = f"Item '{item.get('id')}' of type 'reasoning' was provided without its required following item."
-            return refusal(400, why, param="input")
-    return None
-
-
-def _as_chat(body: dict[str, Any], items: list[Any]) -> dict[str, Any]:
+def _as_chat(body: dict[str, Any]) -> dict[str, Any]:
     messages: list[dict[str, Any]] = [{"role": "system", "content": body.get("instructions") or ""}]
-    for item in items:
+    for item in items_of(body):
         if item.get("type") == "function_call":
             if messages[-1]["role"] != "assistant":
                 messages.append({"role": "assistant"})
@@ -80,15 +57,23 @@ def _as_chat(body: dict[str, Any], items: list[Any]) -> dict[str, Any]:
             messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": text_of(item["output"])})
         elif item.get("type") != "reasoning":
             messages.append({"role": item["role"], "content": text_of(item["content"])})
-    choice = body.get("tool_choice")
     return {
         "messages": messages,
         "tools": [chat_tool(t["name"], t.get("description"), t.get("parameters")) for t in body.get("tools") or []],
-        "tool_choice": {"type": "function", "function": choice} if isinstance(choice, dict) else choice,
+        "tool_choice": _as_chat_choice(body.get("tool_choice")),
         "reasoning_effort": (body.get("reasoning") or {}).get("effort"),
         "parallel_tool_calls": body.get("parallel_tool_calls"),
         "response_format": (body.get("text") or {}).get("format"),
     }
+
+
+def _as_chat_choice(choice: Any) -> Any:
+    if not isinstance(choice, dict):
+        return choice
+    if choice["type"] == "allowed_tools":
+        allowed = {"mode": choice["mode"], "tools": [_as_chat_choice(tool) for tool in choice["tools"]]}
+        return {"type": "allowed_tools", "allowed_tools": allowed}
+    return {"type": "function", "function": choice}
 
 
 def _output(message: dict[str, Any]) -> list[dict[str, Any]]:
@@ -99,12 +84,17 @@ def _output(message: dict[str, Any]) -> list[dict[str, Any]]:
         output.append(
             {"type": "reasoning", "id": f"rs_{mark}", "summary": summary, "encrypted_content": signature(mark)}
         )
+
+    def item_id(kind: str) -> str:
+        """An item that follows reasoning carries its mark, so that a later request shows if the two were parted."""
+        return f"{kind}_{mark}_{len(output)}" if reasoning else f"{kind}_{digest(mark, len(output))[:8]}"
+
     if message["content"]:
         content = [{"type": "output_text", "text": message["content"], "annotations": []}]
         output.append(
-            {"type": "message", "id": f"msg_{mark}", "role": "assistant", "status": "completed", "content": content}
+            {"type": "message", "id": item_id("msg"), "role": "assistant", "status": "completed", "content": content}
         )
     for call in message.get("tool_calls", []):
-        ids = {"id": "fc_" + digest(call)[:8], "call_id": call["id"]}
+        ids = {"id": item_id("fc"), "call_id": call["id"]}
         output.append({"type": "function_call", **ids, **call["function"], "status": "completed"})
     return output
