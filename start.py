@@ -2,7 +2,7 @@
 
 python start.py            open the course in JupyterLab
 python start.py test       run the tests
-python start.py COMMAND    run a `toolcourse` command, such as setup or check
+python start.py COMMAND    run a `toolcourse` command, such as setup or check, on my-course/
 """
 
 import hashlib
@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
+COPY = ROOT / "my-course"
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
@@ -36,14 +37,17 @@ def main(arguments: list) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"The course needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     install("requirements.txt")
-    folder = None
+    folder, toolcourse = None, ["toolcourse", "--course", str(COPY)]
     if arguments[:1] == ["test"]:
         install("requirements-dev.txt")
         command, folder = ["pytest", "-n", "auto", *arguments[1:]], ROOT
     elif not arguments or arguments[0].startswith("--") and arguments[0] != "--help":
-        command = ["toolcourse", "lab", str(ROOT / "my-course"), *arguments]
+        command = [*toolcourse, "lab", *arguments]
     else:
-        command = ["toolcourse", *arguments]
+        command = [*toolcourse, *arguments]
+        needs_copy = arguments[0] not in ("lab", "init", "serve", "diagnose", "--help", "-h")
+        if needs_copy and not COPY.exists() and subprocess.call([PYTHON, "-m", *toolcourse, "init"], stdout=sys.stderr):
+            return 2
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the program that we hand over to
     return subprocess.call([PYTHON, "-m", *command], cwd=folder)
 

@@ -6,28 +6,37 @@ from pathlib import Path
 
 from ..errors import SetupError
 from ..history.request_rules import PROVIDERS
+from .folder import announce, chosen_folder, default_copy, point_out_originals
+from .notebooks import shipped_course
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="toolcourse", description="Tool Calling, Step by Step")
+    course_help = "the course folder to work in (default: the one that you are in)"
+    parser.add_argument("--course", type=Path, metavar="DIR", help=course_help)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, about: str, more: str = "") -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=about, description=f"{about[0].upper()}{about[1:]}. {more}")
+        added = commands.add_parser(name, help=about, description=f"{about[0].upper()}{about[1:]}. {more}")
+        if name not in ("serve", "diagnose"):  # one given after the command wins over start.py's
+            added.add_argument("--course", type=Path, metavar="DIR", help=course_help, default=argparse.SUPPRESS)
+        return added
 
     lab = command(
         "lab", "open a working copy in JupyterLab", "Further options go to JupyterLab, written as --name=value."
     )
-    lab.add_argument("dir", type=Path, nargs="?", default=Path("my-course"))
-    command("init", "make a working copy; never overwrites").add_argument("dir", type=Path)
+    lab.add_argument("dir", type=Path, nargs="?", help="default: my-course")
+    init = command("init", "make a working copy, or bring it up to date", "It keeps every file that you worked in.")
+    init.add_argument("dir", type=Path, nargs="?", help="default: my-course")
+    renew = command("renew", "get the latest version of a file that you worked in", "Yours is kept beside it.")
+    renew.add_argument("files", type=Path, nargs="+", metavar="FILE", help="such as exercises/03_httpxx.ipynb")
     command("setup", "choose a provider, try one request and write .env")
     serve = command("serve", "run the practice provider for any client")
     serve.add_argument("--port", type=int, default=8765)
     serve.add_argument("--rules", choices=PROVIDERS, default="practice", help="whose refusals and defaults to apply")
     check = command("check", "mark exercises", "This executes the code in the notebooks, with your permissions.")
-    check.add_argument(
-        "paths", type=Path, nargs="+", metavar="PATH", help="notebooks, a learner's folder, or a class's folder or zip"
-    )
+    check_help = "notebooks, a learner's folder, or a class's folder or zip (default: your exercises)"
+    check.add_argument("paths", type=Path, nargs="*", metavar="PATH", help=check_help)
     check.add_argument("--timeout", type=float, default=120, help="seconds for each notebook (default: 120)")
     formats = check.add_mutually_exclusive_group()
     for name in ("json", "csv"):
@@ -36,11 +45,10 @@ def _parser() -> argparse.ArgumentParser:
     diagnose.add_argument("file", type=Path)
     diagnose.add_argument("--provider", choices=PROVIDERS)
     record = command("record", "run notebooks on your live provider and record the traffic")
-    record.add_argument("paths", type=Path, nargs="+", metavar="PATH")
-    record.add_argument("--to", type=Path, default=Path("recording.json"))
+    record.add_argument("paths", type=Path, nargs="*", metavar="PATH", help="default: the course folder's lessons")
+    record.add_argument("--to", type=Path, metavar="FILE", help="default: recording.json in the course folder")
     handouts = command("handouts", "export the lessons and exercises to HTML")
-    handouts.add_argument("dir", type=Path, nargs="?", default=Path("handouts"))
-    handouts.add_argument("--course", type=Path, help="the folder that holds notebooks/ (default: the shipped course)")
+    handouts.add_argument("dir", type=Path, nargs="?", help="default: handouts in the course folder")
     command("new", "start a lesson of your own from the template").add_argument("name")
     command("refresh", "for authors: re-execute, tidy, regenerate exercises/").add_argument(
         "paths", type=Path, nargs="*", metavar="PATH"
@@ -80,33 +88,53 @@ def _dispatch(args: argparse.Namespace, jupyter_options: list[str]) -> int:
             return _serve(args.port, args.rules)
         case "diagnose":
             return _diagnose(args.file, args.provider)
-        case "setup":
-            from .setup import setup
+        case "lab" | "init":
+            from .workspace import init, lab
 
-            return setup()
-        case "check":
-            from .marking.command import check
-            from .notebooks import nearest_course
-
-            return check(args.paths, nearest_course(), args.output or "table", args.timeout)
-        case "record":
-            from .record import record
-
-            return record(args.paths, args.to)
-        case "handouts":
-            from .handouts import handouts
-            from .notebooks import shipped_course
-
-            return handouts(args.dir, args.course or shipped_course())
+            copy = (args.dir or args.course or default_copy()).resolve()
+            announce(copy)
+            return lab(copy, jupyter_options) if args.command == "lab" else init(copy)
         case "refresh":
             from .refresh import refresh
 
-            return refresh(args.paths)
-    from .workspace import init, lab, new
+            return refresh(args.paths or [chosen_folder(args.course)])  # it announces the folder of each path
+    course = chosen_folder(args.course)
+    announce(course)
+    point_out_originals(getattr(args, "paths", []), course)
+    return _run_in(course, args)
 
-    if args.command == "new":
-        return new(args.name)
-    return lab(args.dir, jupyter_options) if args.command == "lab" else init(args.dir)
+
+def _run_in(course: Path, args: argparse.Namespace) -> int:
+    match args.command:
+        case "setup":
+            from .setup import setup
+
+            return setup(course)
+        case "check":
+            from .marking.command import check
+
+            if not args.paths and not (course / "exercises").is_dir():
+                raise SetupError(f"{course} has no exercises/. Run this in your working copy, or say what to mark.")
+            return check(args.paths or [course / "exercises"], course, args.output or "table", args.timeout)
+        case "record":
+            from .record import record
+
+            return record(args.paths, args.to or course / "recording.json", course)
+        case "handouts":
+            from .handouts import handouts
+
+            target = args.dir or course / "handouts"
+            if not args.course and not (course / "notebooks").is_dir():
+                print("It has no lessons, so the course's originals are used.", file=sys.stderr)
+                course = shipped_course()
+            return handouts(target, course)
+        case "renew":
+            from .workspace import renew
+
+            return renew(args.files, course)
+    from .workspace import new
+
+    return new(args.name, course)
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -8,8 +8,6 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from ..connection.presets import PRESETS
 from ..connection.settings import OFFLINE
 from ..errors import SetupError
@@ -24,13 +22,9 @@ def shipped_course() -> Path:
     return package / "content" if (package / "content").is_dir() else package.parents[1]
 
 
-def nearest_course() -> Path:
-    """The course that the user is working in, or else the working folder."""
-    here = Path.cwd()
-    return next((folder for folder in (here, *here.parents[:1]) if (folder / "notebooks").is_dir()), here)
-
-
 def read(path: Path) -> Any:
+    import nbformat  # late, since it takes a second and most starts don't need it
+
     try:
         if path.stat().st_size > MAX_NOTEBOOK_BYTES:
             raise ValueError("it is over 100 MB")
@@ -43,6 +37,8 @@ def read(path: Path) -> Any:
 
 
 def write(notebook: Any, path: Path) -> None:
+    import nbformat
+
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")  # an interrupt never leaves half a notebook
     draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")

@@ -8,7 +8,7 @@ from ..errors import SetupError
 from . import notebooks
 
 
-def record(paths: list[Path], target: Path) -> int:
+def record(paths: list[Path], target: Path, course: Path) -> int:
     settings = load_settings()
     if settings.provider in ("practice", "replay"):
         raise SetupError("Recording needs a live provider. Choose one with `toolcourse setup` first.")

@@ -13,17 +13,27 @@ from typing import Any
 from ..checks.checking import all_tasks
 from ..checks.starters import STARTERS, read_starters, same_code
 from ..errors import SetupError
-from . import notebooks
+from . import notebooks, versions
+from .folder import announce, is_working_copy
 from .notebooks import cells_hash, checks_in, code_cells, text_hash
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 def refresh(paths: list[Path]) -> int:
-    sources = _sources(paths or [notebooks.nearest_course()])
+    sources = _sources(paths)
+    for root in sorted({_root(path) for path in sources}):
+        announce(root)
+    named = {path.resolve() for path in paths}
+    if spared := [path for path in sources if _would_spoil(path, is_named=path in named)]:
+        sources = [path for path in sources if path not in spared]
+        print(
+            f"This is a working copy, so {len(spared)} of the course's notebooks were passed over: "
+            "outputs would spoil their predictions. To refresh one that you have changed, name it."
+        )
     for root in {path.parents[1] for path in sources if path.parent.name == "solutions"}:
-        for path, versions in starters(root).items():
-            path.write_text(json.dumps(versions, indent=1) + "\n", encoding="utf-8", newline="\n")
+        for path, by_task in starters(root).items():
+            path.write_text(json.dumps(by_task, indent=1) + "\n", encoding="utf-8", newline="\n")
     failures = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for job in [pool.submit(_refresh_one, path) for path in sources]:
@@ -47,6 +57,20 @@ def _sources(paths: list[Path]) -> list[Path]:
     if not found:
         raise SetupError("No notebooks were found. Run this in a folder that holds notebooks/ or solutions/.")
     return sorted(found)
+
+
+def _root(path: Path) -> Path:
+    return path.parents[1] if path.parent.name in notebooks.FOLDERS else path.parent
+
+
+def _would_spoil(path: Path, is_named: bool) -> bool:
+    """Whether this is a learner's copy of one of the course's notebooks, unless they changed it and ask for it."""
+    root = _root(path)
+    if not is_working_copy(root):
+        return False
+    known = versions.known_versions(versions.read_versions(root / versions.HANDED_OUT))
+    name = path.relative_to(root).as_posix()
+    return name in known and (not is_named or versions.fingerprint_of(path) in known[name])
 
 
 def _refresh_one(path: Path) -> str:
@@ -130,9 +154,9 @@ def starters(root: Path) -> dict[Path, dict[str, list[str]]]:
         for task, name in (pair for cell in cells for pair in checks_in(cell.source).items()):
             file = root / ("src/toolcourse/checks/tasks" if task in all_tasks() else "tasks") / STARTERS
             for cell in (cell for cell in cells if f"def {name}(" in cell.source and file.parent.is_dir()):
-                versions = found.setdefault(file, read_starters(file)).setdefault(task, [])
+                seen = found.setdefault(file, read_starters(file)).setdefault(task, [])
                 with contextlib.suppress(SyntaxError):  # running the notebook will report it
                     source = definition(cell.source, name)
-                    if source and not any(same_code(source, version) for version in versions):
-                        versions.append(source)
+                    if source and not any(same_code(source, version) for version in seen):
+                        seen.append(source)
     return found

@@ -4,6 +4,7 @@ import getpass
 import os
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import dotenv
 import openai
@@ -13,7 +14,6 @@ from ..connection.live import explain
 from ..connection.presets import PRESETS
 from ..connection.settings import read_env_file, settings_from
 from ..errors import SetupError
-from .notebooks import nearest_course
 
 
 def _ask(prompt: str, default: str = "") -> str:
@@ -25,8 +25,8 @@ def _ask_key(name: str) -> str:
     return (getpass.getpass(prompt) if sys.stdin.isatty() else input(prompt)).strip()
 
 
-def setup() -> int:
-    path = nearest_course() / ".env"
+def setup(folder: Path) -> int:
+    path = folder / ".env"
     saved = read_env_file(path) if path.exists() else {}
     provider = _ask(f"Provider ({', '.join(PRESETS)})", "practice").lower()
     chosen = {"TOOLCOURSE_PROVIDER": provider, "TOOLCOURSE_MODEL": "", "TOOLCOURSE_BASE_URL": ""}
