@@ -70,7 +70,7 @@ class Lab:
 
 
 @contextmanager
-def jupyter_lab(scratch: Path):
+def jupyter_lab(scratch: Path, **variables):
     from playwright.sync_api import sync_playwright
 
     with socket.socket() as probe:
@@ -85,8 +85,9 @@ def jupyter_lab(scratch: Path):
     settings.write_text('{"windowingMode": "none"}')
     folder, url = scratch / "mon cours é", f"http://127.0.0.1:{port}"
     command = [sys.executable, "-m", "toolcourse", "lab", str(folder), f"--port={port}", *QUIET]
+    environment = os.environ | homes | {"TOOLCOURSE_OFFLINE": "1"} | variables
     with (scratch / "lab.log").open("w") as log:
-        server = subprocess.Popen(command, env=os.environ | homes | {"TOOLCOURSE_OFFLINE": "1"}, stdout=log, stderr=log)
+        server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
     try:
         for _ in range(300):
             with socket.socket() as probe:

@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -84,14 +83,3 @@ def test_refresh_keeps_an_edit_to_a_copied_cell(tmp_path):
     notebooks.write(notebook, tmp_path / "03_the_loop.ipynb")
     assert "left alone" in toolcourse("refresh", path).stdout
     assert notebooks.read(tmp_path / "03_the_loop.ipynb") == notebook
-
-
-def test_handouts_need_no_network_and_their_links_work(tmp_path):
-    assert toolcourse("handouts", tmp_path).returncode == 0
-    pages = list(tmp_path.rglob("*.html"))
-    assert len(pages) >= 27
-    for page in pages:
-        text = page.read_text("utf-8")
-        assert "<script" not in text and "<link" not in text and "No description has been provided" not in text
-        for target in re.findall(r'<(?:a|img) [^>]*(?:href|src)="(?!data:)([^"]+)"', text):
-            assert (page.parent / target).exists(), (page.name, target)

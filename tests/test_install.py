@@ -14,7 +14,9 @@ def test_a_wheel_carries_the_whole_course_and_no_key(tmp_path):
     source, site, work = tmp_path / "source", tmp_path / "site", tmp_path / "work"
     folders = ("src", "notebooks", "exercises", "solutions")
     for name in folders:
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        shutil.copytree(
+            ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__", ".env*", ".ipynb_checkpoints")
+        )
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     shipped = {
@@ -39,5 +41,8 @@ def test_a_wheel_carries_the_whole_course_and_no_key(tmp_path):
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     toolcourse("init", work, **options)
     assert (work / "notebooks" / "only_in_the_wheel.md").exists()
+    (site / "toolcourse" / "content" / "notebooks" / "only_in_the_wheel.md").write_text("upgraded")
+    toolcourse("init", work, **options)
+    assert (work / "notebooks" / "only_in_the_wheel.md").read_text() == "upgraded"
     rows = json.loads(toolcourse("check", work / "solutions" / "04_github_stars.ipynb", "--json", **options).stdout)
     assert [row["status"] for row in rows] == ["passed"] * 3

@@ -19,11 +19,11 @@ FIRST_LESSON = "notebooks/00_start_here.ipynb"
 
 
 def init(folder: Path) -> int:
-    _bring_up_to_date(folder)
+    bring_up_to_date(folder)
     return 0
 
 
-def _bring_up_to_date(folder: Path) -> str:
+def bring_up_to_date(folder: Path) -> str:
     """Returns the page that the learner should see first."""
     if folder == shipped_course().resolve():
         print("This folder holds the course's originals, so no copy was made.")
@@ -55,7 +55,7 @@ def _report(changes: Changes) -> None:
 
 
 def lab(folder: Path, jupyter_options: list[str]) -> int:
-    first_page = _bring_up_to_date(folder)
+    first_page = bring_up_to_date(folder)
     sys.stdout.flush()
     os.environ.update(terminal.environment(folder))
     from jupyterlab.labapp import LabApp

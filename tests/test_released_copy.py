@@ -1,0 +1,61 @@
+"""A working copy made at 99c18e4, under today's course."""
+
+import json
+import tarfile
+
+import pytest
+from support import ROOT, as_a_cell, run_in_process, toolcourse
+
+from toolcourse import check
+from toolcourse.commands import notebooks, versions
+
+RELEASED = ROOT / "tests" / "released"
+RIGHT_ANSWERS = json.loads((RELEASED / "right_answers.json").read_bytes())
+
+
+@pytest.fixture
+def copy(tmp_path):
+    with tarfile.open(RELEASED / "working_copy.tar.xz") as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.4 brought it
+        archive.extractall(tmp_path)
+    return tmp_path / "my-course"
+
+
+def sources(path):
+    return [cell.source for cell in notebooks.read(path).cells if cell.source]
+
+
+def statuses(path):
+    return {row["task"]: row["status"] for row in json.loads(toolcourse("check", path, "--json").stdout)}
+
+
+def test_it_is_brought_up_to_date_though_it_was_run_and_its_work_is_kept(copy):
+    was_run = notebooks.read(copy / "exercises" / "03_httpxx.ipynb")
+    assert was_run.metadata.widgets and any(cell.outputs for cell in notebooks.code_cells(was_run))
+    worked = copy / "exercises" / "12_gauntlet.ipynb"
+    worked.write_bytes(mine := worked.read_bytes().replace(b"raise NotImplementedError", b"return None"))
+
+    assert "exercises/12_gauntlet.ipynb" in toolcourse("init", copy).stdout
+    assert worked.read_bytes() == mine and (copy / "UPDATES.md").read_text("utf-8").count("toolcourse renew") == 1
+    for name, original in versions.originals().items():
+        if original.suffix != ".ipynb":
+            assert (copy / name).read_bytes() == original.read_bytes()
+        elif copy / name != worked:
+            assert sources(copy / name) == sources(original), name
+
+
+def test_its_untouched_starters_are_not_attempted(copy):
+    assert statuses(copy / "exercises") == dict.fromkeys([*RIGHT_ANSWERS, "12.gauntlet"], "not attempted")
+
+
+def test_its_solutions_still_pass(copy):
+    (copy / "solutions" / "12_gauntlet.ipynb").unlink()  # the gauntlet has grown, so its score may drop
+    marks = statuses(copy / "solutions")
+    assert {task: marks[task] for task in RIGHT_ANSWERS} == dict.fromkeys(RIGHT_ANSWERS, "passed")
+
+
+def test_its_other_right_answers_still_pass(copy):
+    names = {path.name[:2]: path for path in copy.glob("solutions/*.ipynb")}
+    names = {number: run_in_process(names[number]) for number in {task[:2] for task in RIGHT_ANSWERS}}
+    verdicts = [check(task, as_a_cell(source, names[task[:2]])["work"]) for task, source in RIGHT_ANSWERS.items()]
+    assert [verdict for verdict in verdicts if verdict.status != "passed"] == []
