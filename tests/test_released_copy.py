@@ -49,8 +49,7 @@ def test_its_untouched_starters_are_not_attempted(copy):
 
 
 def test_its_solutions_still_pass(copy):
-    (copy / "solutions" / "12_gauntlet.ipynb").unlink()  # the gauntlet has grown, so its score may drop
-    marks = statuses(copy / "solutions")
+    marks = statuses(copy / "solutions")  # the gauntlet has grown, so it is not among the answers
     assert {task: marks[task] for task in RIGHT_ANSWERS} == dict.fromkeys(RIGHT_ANSWERS, "passed")
 
 
