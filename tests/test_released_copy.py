@@ -11,6 +11,18 @@ from toolcourse.commands import notebooks, versions
 
 RELEASED = ROOT / "tests" / "released"
 RIGHT_ANSWERS = json.loads((RELEASED / "right_answers.json").read_bytes())
+# These passed at 99c18e4, but have slips that the checks now catch. With the edits that mend them, they must pass.
+MENDS = {
+    "01.schema": {"work = {": 'work = {"type": "object", '},
+    "03.not_found": {"    try:": '    if "/" in package or "?" in package: return {"error": f"{package}?"}\n    try:'},
+    "07.repair": {
+        'message.get("tool_calls", [])': 'message.get("tool_calls") or []',
+        "in takewhile(": "in reversed(list(takewhile(",
+        "[at + 1:])": "[at + 1:])))",
+    },
+    "09.once": {"except OSError": "except Exception"},
+    "10.anthropic": {"except ValueError": "except Exception"},
+}
 
 
 @pytest.fixture
@@ -54,7 +66,9 @@ def test_its_solutions_still_pass(copy):
 
 
 def test_its_other_right_answers_still_pass(copy):
-    names = {path.name[:2]: path for path in copy.glob("solutions/*.ipynb")}
-    names = {number: run_in_process(names[number]) for number in {task[:2] for task in RIGHT_ANSWERS}}
-    verdicts = [check(task, as_a_cell(source, names[task[:2]])["work"]) for task, source in RIGHT_ANSWERS.items()]
-    assert [verdict for verdict in verdicts if verdict.status != "passed"] == []
+    names = {path.name[:2]: run_in_process(path) for path in copy.glob("solutions/*.ipynb")}
+    for task, source in RIGHT_ANSWERS.items():
+        for slip, mended in MENDS.get(task, {}).items():
+            source = source.replace(slip, mended)
+        verdict = check(task, as_a_cell(source, names[task[:2]])["work"])
+        assert verdict.status == "passed", verdict

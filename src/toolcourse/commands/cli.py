@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import SetupError
 from ..history.request_rules import PROVIDERS
-from .folder import announce, chosen_folder, default_copy, point_out_originals
+from .folder import NOTICE, announce, chosen_folder, default_copy, point_out_originals
 from .notebooks import shipped_course
 
 
@@ -82,6 +82,14 @@ def _diagnose(file: Path, provider: str | None) -> int:
     return 1 if problems else 0
 
 
+def _own_exercises(course: Path) -> Path:
+    if not (course / "exercises").is_dir():
+        raise SetupError(f"{course} has no exercises/. Run this in your working copy, or say what to mark.")
+    if (course / NOTICE).is_file():
+        print(f"Some of your files have a newer version. See {course / NOTICE}.", file=sys.stderr)
+    return course / "exercises"
+
+
 def _dispatch(args: argparse.Namespace, jupyter_options: list[str]) -> int:
     match args.command:
         case "serve":
@@ -113,9 +121,7 @@ def _run_in(course: Path, args: argparse.Namespace) -> int:
         case "check":
             from .marking.command import check
 
-            if not args.paths and not (course / "exercises").is_dir():
-                raise SetupError(f"{course} has no exercises/. Run this in your working copy, or say what to mark.")
-            return check(args.paths or [course / "exercises"], course, args.output or "table", args.timeout)
+            return check(args.paths or [_own_exercises(course)], course, args.output or "table", args.timeout)
         case "record":
             from .record import record
 

@@ -8,6 +8,7 @@ from .notebooks import shipped_course
 
 WORKING_COPY = "my-course"
 MEMORY = ".toolcourse"  # what a working copy keeps about itself
+NOTICE = "UPDATES.md"
 
 
 def chosen_folder(given: Path | None) -> Path:

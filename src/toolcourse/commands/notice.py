@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from . import versions
+from .folder import NOTICE
 from .updating import is_untouched, remember, write_whole
 
-NOTICE = "UPDATES.md"
 TEXT = """\
 # Some of your files have a newer version
 

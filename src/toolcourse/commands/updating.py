@@ -28,7 +28,7 @@ def update(folder: Path) -> Changes:
     originals = versions.originals()
     if not originals:
         raise SetupError(f"The course's notebooks are missing from {shipped_course()}. Install the course again.")
-    (folder / MEMORY).mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     handed_out = versions.read_versions(folder / versions.HANDED_OUT)
     known, changes, current = versions.known_versions(handed_out), Changes(), {}
     try:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ..errors import SetupError
 from . import terminal, versions
-from .folder import is_working_copy
+from .folder import NOTICE, is_working_copy
 from .notebooks import shipped_course
-from .notice import NOTICE, write_notice
+from .notice import write_notice
 from .updating import REPLACED, Changes, fresh_copy, remember, update, write_whole
 
 DATA = Path(__file__).parents[1] / "data"
