@@ -16,8 +16,8 @@ from toolcourse.practice.script import play
 from toolcourse.practice.server import local_openai, mounted
 
 ROOT = Path(__file__).parents[1]
-LESSONS = sorted(ROOT.glob("notebooks/[01][0-9]_*.ipynb"))[:13]
-SOLUTIONS = sorted(ROOT.glob("solutions/[01][0-9]_*.ipynb"))[:12]
+LESSONS = sorted(ROOT.glob("notebooks/[01][0-9]_*.ipynb"))
+SOLUTIONS = sorted(ROOT.glob("solutions/[01][0-9]_*.ipynb"))
 QUESTION = [{"role": "user", "content": "Please."}]
 
 

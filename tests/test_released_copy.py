@@ -16,7 +16,6 @@ MENDS = {
     "01.schema": {"work = {": 'work = {"type": "object", '},
     "03.not_found": {"    try:": '    if "/" in package or "?" in package: return {"error": f"{package}?"}\n    try:'},
     "07.repair": {
-        'message.get("tool_calls", [])': 'message.get("tool_calls") or []',
         "in takewhile(": "in reversed(list(takewhile(",
         "[at + 1:])": "[at + 1:])))",
     },

@@ -47,7 +47,11 @@ def _parser() -> argparse.ArgumentParser:
     record = command("record", "run notebooks on your live provider and record the traffic")
     record.add_argument("paths", type=Path, nargs="*", metavar="PATH", help="default: the course folder's lessons")
     record.add_argument("--to", type=Path, metavar="FILE", help="default: recording.json in the course folder")
-    handouts = command("handouts", "export the lessons and exercises to HTML")
+    handouts = command(
+        "handouts",
+        "export the lessons and exercises to HTML",
+        "This executes the code of new and edited notebooks, with your permissions.",
+    )
     handouts.add_argument("dir", type=Path, nargs="?", help="default: handouts in the course folder")
     command("new", "start a lesson of your own from the template").add_argument("name")
     command("refresh", "for authors: re-execute, tidy, regenerate exercises/").add_argument(

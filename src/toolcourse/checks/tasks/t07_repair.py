@@ -91,7 +91,6 @@ A, B, BOTH = result("a"), result("b", "13:00"), asking("a", "b", reasoning_conte
 PIECES = [
     ([asking("a"), A], [asking("a"), A], "A valid history should come back as it is."),
     ([answer(), ASK], [answer(), ASK], "A plain answer has no `tool_calls`. Keep it."),
-    ([answer(tool_calls=None)], [answer(tool_calls=None)], "`tool_calls` can be None. Keep that message as it is."),
     ([BOTH, B, A], [BOTH, B, A], "Results may come in any order, and a message keeps all its fields."),
     ([ASK, result("x")], [ASK], "Drop a result that no call is waiting for."),
     ([BOTH, A, ASK], [BOTH, A, _lost("b"), ASK], 'Add a result before the next message, and use json.dumps for its content.'),

@@ -62,7 +62,7 @@ def look_into(file: File, known: list[Exercise]) -> HandIn:
     if missing and not any(exercise.task_files for exercise in exercises):
         raise SetupError(
             f"Nothing was run, because the checks for {missing[0]} are missing, and {file.shown} needs them. "
-            "Run this in the folder that holds the lesson's tasks/, or move that notebook away."
+            "Run this in the folder that holds the lesson's tasks/, name that folder with --course, or move that notebook away."
         )
     untouched = untouched or any(code == exercise.starter_code for exercise in exercises)
     is_scrap = not (stamped or named or any(has_most_of(exercise, words) for exercise in exercises))
