@@ -13,7 +13,7 @@ from support import ROOT
 
 from toolcourse import connect
 from toolcourse.commands import notebooks
-from toolcourse.practice.server import refusal
+from toolcourse.practice.server import Response, refusal
 from toolcourse.practice.stream import as_events
 from toolcourse.widgets.panel import show_outcome
 
@@ -32,6 +32,9 @@ FAULTS = {
     "model": refusal(404, "No such model"),
     "outage": refusal(503, "Overloaded"),
     "stream": as_events([{"content": "The"}, {"error": {"message": "Overloaded, for abc"}}], None),
+    "page": Response(200, b"<html>Sign in</html>", {"content-type": "text/html"}),
+    "hidden": Response(200, {"choices": [{"finish_reason": "error", "message": {}, "error": "Upstream, for abc"}]}),
+    "cut": Response(200, b"data: ", {"content-type": "text/event-stream"}, dropped=True),
     "bug": refusal(400, "Bad history"),
 }
 
@@ -48,6 +51,10 @@ def test_a_failure_is_a_few_lines_and_a_bug_keeps_its_traceback(clean_settings, 
             "ask('key')": "AuthenticationError: custom refused the key in TOOLCOURSE_API_KEY",
             "raise run(course.client, 'practice', [{'role': 'user', 'content': 'key'}], []).error": "refused the key",
             "ask('credit')": "no credit.*\n.*Insufficient balance",
+            "ask('page')": "not with a model's reply.*\n.*Sign in",
+            "list(ask('page', stream=True))": "not with a model's reply",
+            "ask('hidden')": r"Upstream, for \[key\]",
+            "list(ask('cut', stream=True))": "broke off",
             "ask('model')": "doesn't serve the model",
             "ask('outage')": "status 503",
             "list(ask('stream', stream=True))": r"broke off.*\n.*Overloaded, for \[key\]",
@@ -57,7 +64,7 @@ def test_a_failure_is_a_few_lines_and_a_bug_keeps_its_traceback(clean_settings, 
             "import threading\n"
             "server = Server(practice_app())\n"
             "threading.Thread(target=server.serve_forever, daemon=True).start()\n"
-            "os.environ['TOOLCOURSE_BASE_URL'] = server.url + '/v1'\n"
+            "os.environ.update(TOOLCOURSE_BASE_URL=server.url + '/v1', TOOLCOURSE_API_KEY='abc')\n"
             "stopped = connect().client.with_options(http_client=openai.DefaultHttpxClient(trust_env=False))\n"
             "server.shutdown(), server.server_close()\n"
             "ask('Hi', stopped)": "APIConnectionError: Can't reach",

@@ -1,9 +1,12 @@
 import contextlib
 import itertools
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 
 import nbformat
 import openai
@@ -72,6 +75,7 @@ def test_in_replay_a_tool_can_look_up_what_no_cell_did(clean_settings):
         (refusal(400, "The model is loading, abc."), False),
         (refusal(404, "No such route, abc."), False),
         (Response(200, {"error": {"message": "Overloaded, abc."}}), False),
+        (Response(200, {"choices": [{"finish_reason": "error", "message": {}, "error": "abc"}]}), False),
         (as_events([{"content": "The"}], None), True),
     ],
 )
@@ -177,3 +181,23 @@ for text in ("one", "two"):
             record([], tmp_path / "class.json", tmp_path)
         assert record([], tmp_path / "class.json", tmp_path) == 0
         assert len(url.posts) == 3 and "holds 2 exchanges" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Ctrl+C can't be sent to one process")
+def test_ctrl_c_says_how_to_go_on(clean_settings, tmp_path):
+    asked, stopped = threading.Event(), threading.Event()
+
+    def slow(_):
+        asked.set()
+        stopped.wait(60)
+
+    lesson = shutil.copy(next(path for path in LESSONS if path.name.startswith("02")), tmp_path)
+    with provider(slow) as url:
+        clean_settings(**custom(url))
+        command = [sys.executable, "-m", "toolcourse", "record", lesson]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+            assert asked.wait(60)
+            process.send_signal(signal.SIGINT)
+            said = process.communicate(timeout=60)[0]
+        stopped.set()
+    assert process.returncode == 130 and "Run this command again" in said and "Traceback" not in said, said

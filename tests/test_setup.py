@@ -137,3 +137,26 @@ def test_choosing_a_live_provider_ends_offline_in_the_open(clone, answer, capsys
     with provider() as url:
         answer(clone, "custom", f"{url}/v1", "practice", "")
     assert load_settings().provider == "custom" and "TOOLCOURSE_OFFLINE was removed" in capsys.readouterr().out
+
+
+def test_a_saved_key_does_not_follow_an_address_from_the_environment(clone, answer, monkeypatch):
+    with provider() as url, provider() as another:
+        answer(clone, "custom", f"{url}/v1", "practice", KEY)
+        monkeypatch.setenv("TOOLCOURSE_BASE_URL", f"{another}/v1")
+        with pytest.raises(SetupError, match="was not sent"):
+            load_settings()
+        monkeypatch.setenv("TOOLCOURSE_API_KEY", "its-own")
+        assert load_settings().key == "its-own"
+
+
+def test_an_ollama_elsewhere_is_the_one_that_is_tried(clone, answer, monkeypatch):
+    with closed_port() as url:
+        monkeypatch.setenv("TOOLCOURSE_BASE_URL", f"{url}/v1")
+        with pytest.raises(SetupError, match=f"not answering at {url}"):
+            answer(clone, "ollama", "")
+
+
+def test_a_file_that_notepad_named_is_pointed_out(clone):
+    (clone / ".env.txt").write_text("TOOLCOURSE_PROVIDER=ollama\n")
+    with pytest.raises(SetupError, match="Rename it to .env"):
+        load_settings(folder=clone / "my-course" / "notebooks")

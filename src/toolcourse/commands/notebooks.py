@@ -99,6 +99,10 @@ def execute(notebook: Any, path: Path, environment: dict[str, str], seconds: int
     )
     try:
         client.execute(cwd=str(path.parent), env=environment, cleanup_kc=True, stderr=subprocess.DEVNULL)
+    except AssertionError:
+        if client.km is None:  # nbclient takes Ctrl+C for itself, ends the kernel, and then trips over that
+            raise KeyboardInterrupt from None
+        raise
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         raise SetupError(f"{path.parent.name}/{path.name} failed, and was left as it was.\n{report}") from None

@@ -3,8 +3,10 @@
 import json
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+from ..connection.course import open_course
 from ..connection.recorder import FAULTS
 from ..connection.recording import Recording
 from ..connection.settings import load_settings
@@ -27,6 +29,9 @@ def record(paths: list[Path], target: Path, course: Path) -> int:
             "Choose one with `toolcourse setup` first."
         )
 
+    for one in set(settings.values()):  # a fault that is found here gets one line, and not a cell's traceback
+        open_course(replace(one, record_to=target))
+
     missing = []
     for path, notebook in contents.items():
         print(f"Recording {path} on {settings[path].model} ({settings[path].provider})", flush=True)
@@ -38,6 +43,9 @@ def record(paths: list[Path], target: Path, course: Path) -> int:
                 notebooks.execute(notebook, path, environment, 900)
             except SetupError as error:
                 raise SetupError(f"{error}\nThe recording is not complete. {AGAIN}") from None
+            except KeyboardInterrupt:
+                print(f"Stopped, so the recording is not complete. {AGAIN}")
+                raise
             missing += [f"  {path.name}, {fault}" for fault in _still_missing(log, target)]
     if missing:
         lines = [f"{len(missing)} request(s) failed, so the recording is not complete:", *missing[:10], AGAIN]

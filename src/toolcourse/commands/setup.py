@@ -26,7 +26,8 @@ def setup(course: Path) -> int:
     saved = _settings_so_far(course, path, others)
     print(f"Settings are kept in {path}.")
 
-    provider = _ask(f"Provider ({', '.join(PRESETS)})", "practice").lower()
+    present = saved.get(PROVIDER, "").lower()
+    provider = _ask(f"Provider ({', '.join(PRESETS)})", present if present in PRESETS else "practice").lower()
     if provider not in PRESETS:
         raise SetupError(f"Choose one of: {', '.join(PRESETS)}. Nothing was saved.")
     preset = PRESETS[provider]
@@ -34,7 +35,8 @@ def setup(course: Path) -> int:
     values = saved | chosen
     if any(name.endswith("API_KEY") and value for name, value in values.items()):
         refuse_if_in_git(path)
-    label = _try_out(dict(os.environ) | chosen, saved, path.parent)
+    given = {name: value for name, value in [*os.environ.items(), *chosen.items()] if value}
+    label = _try_out(values | given, path.parent)
 
     keep_out_of_git(path)
     key_set_aside = [name for name, value in chosen.items() if name.endswith("API_KEY") and not value]
@@ -113,10 +115,10 @@ def _may_send_saved_key(url: str) -> bool:
         return False
 
 
-def _try_out(answers: dict[str, str], saved: dict[str, str], folder: Path) -> str:
+def _try_out(values: dict[str, str], folder: Path) -> str:
     """Send one request with these settings, and return who answered."""
     try:
-        settings = replace(settings_from(saved | answers, folder), data="sample", record_to=None)
+        settings = replace(settings_from(values, folder), data="sample", record_to=None)
         course = open_course(settings)
         say_hello(settings, course.client, **course.thinking(False))
     except SetupError as error:

@@ -33,7 +33,10 @@ def bring_up_to_date(folder: Path) -> str:
     changes, has_news = update(folder), False
     try:
         if not os.path.lexists(folder / ".gitignore"):
-            write_whole(folder / ".gitignore", f".env\n.ipynb_checkpoints/\n{REPLACED.as_posix()}/\n".encode())
+            write_whole(
+                folder / ".gitignore",
+                f".env\n.env.txt\n.*.lock\n.ipynb_checkpoints/\n{REPLACED.as_posix()}/\n".encode(),
+            )
         has_news = write_notice(folder, changes.behind)
     except OSError as error:
         changes.failed.append(f"Nothing can be written in {folder}: {error.strerror}.")

@@ -39,9 +39,12 @@ def find_env_file(folder: Path) -> Path | None:
             f"These settings disagree, and only one file can count: {' and '.join(said)}. "
             "Run `toolcourse setup`, which joins them, or delete one."
         )
-    return next(
-        (path for path in (*files, *(one / ".env" for one in (folder, *folder.parents))) if path.is_file()), None
-    )
+    above = [one / ".env" for one in (folder, *folder.parents)]
+    found = next((path for path in (*files, *above) if path.is_file()), None)
+    for misnamed in (path.with_name(".env.txt") for path in above[:3] if not found):  # as Notepad saves it
+        if misnamed.is_file() and read_env_file(misnamed):
+            raise SetupError(f"{misnamed} holds settings, but is not read under that name. Rename it to .env.")
+    return found
 
 
 def read_env_file(path: Path) -> dict[str, str]:

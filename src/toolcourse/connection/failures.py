@@ -8,6 +8,7 @@ import httpx
 import openai
 
 from ..errors import explanation
+from .replies import NOT_A_REPLY
 from .secrets import without_key
 from .settings import Settings
 
@@ -21,10 +22,21 @@ def provider_failure(error: Any, settings: Settings) -> str | None:
     provider, preset, status = settings.provider, settings.preset, getattr(error, "status_code", None)
     if isinstance(error, openai.APITimeoutError):
         return f"{provider} didn't answer in time. Run the cell again, or allow a longer `timeout`."
+    if type(error.__cause__).__name__ in ("RemoteProtocolError", "ReadError"):
+        return (
+            f"The connection to {settings.base_url} broke off. Check that it is still running, and run the cell again."
+        )
     if isinstance(error, openai.APIConnectionError) or error.code == UNREACHABLE:
         return preset.if_unreachable.format(url=settings.base_url)
     said = f"It said: {_its_own_words(error, settings.key)}"
-    if status in (401, 403) and preset.key_variable:
+    if error.code == NOT_A_REPLY:
+        return (
+            f"{settings.base_url} answered, but not with a model's reply. If this is a web page, sign in to your network, "
+            f"or use the address of the server's API, which often ends in /v1. If it is an error, try again.\n{said}"
+        )
+    if status == 403:
+        return f"{provider} doesn't allow this request (403). Check what your key and account may use.\n{said}"
+    if status == 401 and preset.key_variable:
         name = preset.key_variable
         wins = f"{name} in the environment wins over .env."
         return f"{provider} refused the key in {name}. Run `toolcourse setup` with a new one. {wins}"

@@ -40,17 +40,9 @@ def say_hello(settings: Settings, client: openai.OpenAI, **options: Any) -> None
     """Send one short request, and make sure that a model answers it."""
     question: Any = [{"role": "user", "content": "Say hello in three words."}]
     try:
-        reply = client.chat.completions.create(model=settings.model, messages=question, **options)
+        client.chat.completions.create(model=settings.model, messages=question, **options)
     except openai.APIError as error:
         raise _explained(error, settings) from None
-    except ValueError:  # it claimed to be JSON, and wasn't
-        reply = None
-    choices = getattr(reply, "choices", None)
-    if not isinstance(choices, list) or not choices or not getattr(choices[0], "message", None):
-        raise SetupError(
-            f"{settings.base_url} answered, but not with a model's reply. It may be a web page, or a network's sign-in "
-            "page. Use the address of the server's API, which often ends in /v1."
-        )
 
 
 def _explained(error: openai.APIError, settings: Settings) -> SetupError:

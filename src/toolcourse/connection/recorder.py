@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from dataclasses import dataclass
 
 import httpx
@@ -13,6 +12,7 @@ from ..practice.server import Request, Response, refusal
 from .failures import UNREACHABLE
 from .recording import key_of
 from .recording_file import RecordingFile
+from .replies import as_error, is_a_reply
 from .secrets import UNMISTAKABLE, error_without_key, without_key
 from .settings import Settings
 
@@ -53,9 +53,11 @@ class Recorder:
             place = got.url.join(headers["location"]).path.removeprefix(service.base_url.path)
             headers["location"] = f"{prefix}/{place.lstrip('/')}"
 
-        is_the_models = prefix in ("/v1", "/strict")
-        failed = got.status_code >= 400 or (is_the_models and not _is_a_reply(request, got))
-        text = got.text
+        is_the_models, failed, text = prefix in ("/v1", "/strict"), got.status_code >= 400, got.text
+        if not failed and request.path.endswith("/chat/completions") and not is_a_reply(text):
+            status, body, headers = as_error(text, key)
+            _report(request, f"it got no finished reply: {body['error']['message'][:200]}")
+            return Response(status, body, headers)
         if failed and is_the_models:
             text = error_without_key(text, key)
         elif len(key) >= UNMISTAKABLE:
@@ -76,18 +78,6 @@ class Recorder:
             return status == 404
         is_chat = isinstance(request.body, dict) and isinstance(request.body.get("messages"), list)
         return status == 400 and is_chat and bool(diagnose(request.body, self.settings.provider))
-
-
-def _is_a_reply(request: Request, got: httpx.Response) -> bool:
-    """With status 200 there can still come an error, a web page, or a stream that breaks off."""
-    if not request.path.endswith("/chat/completions"):
-        return True
-    if isinstance(request.body, dict) and request.body.get("stream"):
-        return bool(re.search(r'"finish_reason":\s*"(?!error")', got.text))
-    try:
-        return bool(got.json().get("choices"))
-    except (ValueError, AttributeError):
-        return False
 
 
 def _report(request: Request, why: str) -> None:

@@ -25,6 +25,8 @@ class RecordingFile:
             raise SetupError(
                 f"There is no folder {path.parent} to hold the recording. Make it, or choose another path."
             )
+        if path.is_dir():
+            raise SetupError(f"{path} is a folder. Name a file for the recording, such as recording.json.")
         self.path, self.about = path.resolve(), about | {"date": str(datetime.date.today())}
         self._lock = FileLock(self.path.with_name(f".{self.path.name}.lock"))
         self._recording = Recording(self.about, [])

@@ -10,6 +10,7 @@ from ..errors import SetupError
 from .env_file import NAMES, find_env_file, read_env_file
 from .presets import PRESETS, Preset
 
+API_KEY = "TOOLCOURSE_API_KEY"  # unlike a hosted provider's key, it belongs to an address that can change
 OFFLINE = "TOOLCOURSE_OFFLINE"  # the stand-in answers, whatever else is set; tests and marking set it
 
 
@@ -51,7 +52,14 @@ def load_settings(provider: str | None = None, folder: Path | None = None) -> Se
         for name in ("TOOLCOURSE_MODEL", "TOOLCOURSE_BASE_URL"):  # they were chosen for another provider
             values.pop(name, None)
     values["TOOLCOURSE_PROVIDER"] = provider or values.get("TOOLCOURSE_PROVIDER", "")
-    return settings_from(values, env_file.parent if env_file else folder)
+    settings = settings_from(values, env_file.parent if env_file else folder)
+    is_saved_key = settings.key and settings.preset.key_variable == API_KEY and not os.environ.get(API_KEY)
+    if is_saved_key and settings.base_url != saved.get("TOOLCOURSE_BASE_URL", settings.base_url).rstrip("/"):
+        raise SetupError(
+            f"TOOLCOURSE_BASE_URL in your environment names another server than {env_file} does, so the key saved there "
+            f"was not sent. Unset that variable, or set {API_KEY} in the environment too."
+        )
+    return settings
 
 
 def settings_from(values: Mapping[str, str], folder: Path) -> Settings:
