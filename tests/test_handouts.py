@@ -97,7 +97,7 @@ def test_the_shipped_course_needs_no_network_and_every_link_works(site, tmp_path
     handouts(site, ROOT)
     expected = {f"{path.parent.name}/{path.stem}.html" for path in ROOT.glob("[ne]*s/*.ipynb")}
     assert crawl(site) >= expected | {"notebooks/cheat_sheet.html", "notebooks/tool_calling.py"}
-    assert len(expected) >= 25 and len(capsys.readouterr().out.splitlines()) == 2
+    assert len(expected) >= 25 and len(capsys.readouterr().out.splitlines()) == 3
     assert "Stepper: run this cell" in words(site) and "Solution" not in words(site)
     assert not any(b"No description has been provided" in content for content in contents(site).values())
 
@@ -311,3 +311,11 @@ def test_a_folder_from_before_the_record_is_brought_up_to_date(course, site):
     lesson(course, "a", text("# A"))
     handouts(site, course)
     assert crawl(site) == {"index.html", "notebooks/a.html"}
+
+
+def test_an_export_of_a_solved_exercise_is_not_handed_out(course, site):
+    put(course / "exercises" / "mine.py", 'answer = 42\ncheck("02.parse", answer)')
+    put(course / "exercises" / "mine.bak", '{"cells": [{"cell_type": "code", "source": "answer = 42"}]}')
+    put(course / "notebooks" / "links.md", "[a](../exercises/mine.py) [b](../exercises/mine.bak)")
+    handouts(site, course)
+    assert (site / "notebooks" / "links.html").exists() and not list(site.rglob("mine.*"))

@@ -387,3 +387,8 @@ def test_a_name_that_is_also_a_word_for_work_joins_nobody(first, second):
 def test_a_file_that_a_comment_mentions_is_still_its_students():
     roll = roll_of({"ana_03.ipynb": work("see ben.pdf, and 'jordan.pdf'"), "ben.pdf": b"", "dan.pdf": b""})
     assert list(rows(roll)) == ["ana", "ben", "dan"]
+
+
+def test_of_the_copies_that_renew_leaves_the_latest_counts():
+    copies = {f"exercises/{THREE}-Copy{number}.ipynb": work(f"try {number}") for number in (1, 2, 10)}
+    assert list(rows(roll_of(COPY | copies, "exercises")).values()) == [["try 10", "blank"]]

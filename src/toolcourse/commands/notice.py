@@ -11,7 +11,8 @@ TEXT = """\
 # Some of your files have a newer version
 
 The course was updated. Files that you have worked in are never replaced, so these are as you left them.
-You can go on using them, or [go to the lessons](notebooks/00_start_here.ipynb).
+Most will still run, but one may stop with an error. You can deal with them later, and
+[go to the lessons](notebooks/00_start_here.ipynb).
 
 To get the new version of one, close its tab, open a terminal (*File → New → Terminal*) and run its line:
 
@@ -19,11 +20,12 @@ To get the new version of one, close its tab, open a terminal (*File → New →
 {commands}
 ```
 
-Nothing is lost: your file stays beside the new one, with `-Copy1` in its name.
+Nothing is lost: your file stays beside the new one, with `-Copy1` in its name. Copy your answers from there into
+the new exercise, because only one of the two is marked.
 
 If JupyterLab says that a file has changed on disk, choose *Overwrite* to keep what you typed.
 
-This page is rewritten at each start, and goes away when no file is left on it.
+Unless you edit it, this page is rewritten at each start, and goes away when no file is left on it.
 """
 
 

@@ -24,7 +24,8 @@ def originals() -> dict[str, Path]:
     """The files that a working copy gets, by name. A teacher's clone may have tasks/."""
     course = shipped_course()
     paths = [path for folder in (*FOLDERS, "tasks") for path in sorted(course.glob(f"{folder}/[!.]*.*"))]
-    return {path.relative_to(course).as_posix(): path for path in paths if path.is_file()}
+    files = [path for path in paths if path.is_file() and path.suffix != ".html"]  # those are someone's handouts
+    return {path.relative_to(course).as_posix(): path for path in files}
 
 
 def digest(content: bytes) -> str:

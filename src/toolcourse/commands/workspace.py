@@ -40,11 +40,11 @@ def bring_up_to_date(folder: Path) -> str:
         has_news = write_notice(folder, changes.behind)
     except OSError as error:
         changes.failed.append(f"Nothing can be written in {folder}: {error.strerror}.")
-    _report(changes)
+    _report(changes, folder)
     return NOTICE if has_news else FIRST_LESSON
 
 
-def _report(changes: Changes) -> None:
+def _report(changes: Changes, folder: Path) -> None:
     print(f"{len(changes.added)} files added, {len(changes.replaced)} updated.")
     for name in changes.removed:
         print(f"{name} is no longer part of the course.")
@@ -52,7 +52,8 @@ def _report(changes: Changes) -> None:
         print(f"You had not worked in the old files. They are now in {REPLACED}.")
     if changes.behind:
         print("These were kept as you left them, but have a newer version:", *changes.behind, sep="\n  ")
-        print("`toolcourse renew FILE` gets the new one, and keeps yours beside it.")
+        command = "python start.py" if (folder.parent / "start.py").is_file() else f'toolcourse --course "{folder}"'
+        print(f"`{command} renew FILE` gets the new one, and keeps yours beside it.")
     for failure in changes.failed:
         print(failure, file=sys.stderr)
 
@@ -82,14 +83,17 @@ def renew(files: list[Path], folder: Path) -> int:
     originals = versions.originals()
     for name in [_name_in_course(file, folder, originals) for file in files]:
         path, latest = folder / name, versions.fingerprint_of(originals[name])
-        if not latest or versions.fingerprint_of(path) == latest:
+        if not latest:
             continue  # a corrupt original is reported below
+        if versions.fingerprint_of(path) == latest:
+            print(f"{name} is the course's latest version already.")
+            continue
         content = fresh_copy(originals[name])
         if os.path.lexists(path):
             # JupyterLab's own way to name a copy. `check` knows it, and marks that one until the new one has work.
             copies = (path.with_stem(f"{path.stem}-Copy{number}") for number in itertools.count(1))
             kept = path.rename(next(copy for copy in copies if not os.path.lexists(copy)))
-            print(f"Your {name} is now {kept.name}.")
+            print(f"Your {name} is now {kept.name}. Copy across what you want to keep.")
         write_whole(path, content)
         remember(folder, {name: latest})
         print(f"{name} is the course's latest version.")

@@ -27,6 +27,8 @@ def handouts(folder: Path, course: Path) -> int:
     for source, notebook in choosing.without_attempts(chosen).items():
         pages[source] = exporter.export(privacy.without_keys(notebook, keys, source), source)
     files = links.connect(pages, course, lambda path: privacy.may_hand_out(path, course, keys))
+    if files:
+        print(f"These linked files are handed out as they are: {', '.join(files)}.")
 
     for source, page in pages.items():
         files[links.address_of(source)] = exporter.document(

@@ -43,7 +43,7 @@ def fill_in(chosen: dict[str, Any], course: Path, handouts_folder: Path) -> None
             "Tag the cell `raises-exception` if it is meant to fail, or `solution` if it needs a cell with that tag."
         )
         if any((notebooks.shipped_course() / source).exists() for source in failures):
-            advice += f"\nIf the notebook is from an older release, `toolcourse init {course}` updates your copy."
+            advice += "\nIf the notebook is from an older release, `toolcourse renew FILE` gets the new one."
         raise SetupError("\n".join([*failures.values(), advice]))
 
 

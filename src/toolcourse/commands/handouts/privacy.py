@@ -17,6 +17,7 @@ KEY_SHAPES = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*",
 )
 SECRET_FILE = re.compile(r"secret|credential|password|^(api.?)?(key|token)s?(\.|$)|\.(env|key|pem|p12)(\.|$)")
+WORK = re.compile(r"""\bcheck\(\s*\\?["']\w+\.|"cell_type":""")  # an exercise or a notebook, under any name
 ANSWER_FOLDERS = ("solutions", "tasks")
 MAX_FILE_BYTES = 100_000_000
 
@@ -64,7 +65,10 @@ def may_hand_out(path: Path, course: Path, keys: re.Pattern[str]) -> bool:
             return False
         if place.suffix.lower() in (".ipynb", ".html", ".htm"):  # a notebook, or an export of one, has saved outputs
             return False
-    return path.stat().st_size <= MAX_FILE_BYTES and not keys.search(path.read_text("utf-8", errors="replace"))
+    if path.stat().st_size > MAX_FILE_BYTES:
+        return False
+    text = path.read_text("utf-8", errors="replace")
+    return not keys.search(text) and not WORK.search(text)
 
 
 def _change_text(value: Any, change: Callable[[str], str]) -> Any:

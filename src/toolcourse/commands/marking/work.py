@@ -1,5 +1,7 @@
 """Among one student's files, choose the one notebook that counts for each exercise."""
 
+import math
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -58,10 +60,10 @@ def _copy_that_counts(copies: list[HandIn]) -> HandIn:
     readable = [copy for copy in worked if not copy.problem]
     candidates = [copy for copy in readable if not copy.is_scrap] or readable or worked or copies
     best = max(candidates, key=_version)
-    best_order, best_is_original, best_name = _version(best)
+    best_order, best_rank, best_name = _version(best)
     for copy in candidates:
-        order, is_original, name = _version(copy)
-        is_replaced = 0 < order < best_order or (name == best_name and best_is_original and not is_original)
+        order, rank, name = _version(copy)
+        is_replaced = 0 < order < best_order or (name == best_name and rank < best_rank)
         if not (is_replaced or copy.untouched or copy.code == best.code):
             raise SetupError(
                 f"These are different answers to one exercise: {listed(candidates)}.\n"
@@ -70,11 +72,13 @@ def _copy_that_counts(copies: list[HandIn]) -> HandIn:
     return best
 
 
-def _version(copy: HandIn) -> tuple[int, bool, str]:
-    """When a notebook was uploaded, whether it is an original, and the name that it began with."""
+def _version(copy: HandIn) -> tuple[int, float, str]:
+    """When a notebook was uploaded, its rank among copies, and the name that it began with."""
     order = max(upload.order if (upload := names.upload(part)) else 0 for part in copy.file.parts)
     name = names.stem(copy.file.parts[-1])
-    return order, not names.COPY.search(name), names.COPY.sub("", name)
+    number = re.search(r"-Copy(\d+)$", name)  # `renew` gives the latest work the highest number
+    rank = int(number[1]) if number else 0 if names.COPY.search(name) else math.inf
+    return order, rank, names.COPY.sub("", name)
 
 
 def _why_left_out(handin: HandIn, student: Student, known: list[Exercise]) -> str:
