@@ -13,8 +13,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
+        os: [ubuntu-latest, macos-latest, macos-15-intel, windows-latest]
+        python: ["3.11", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -26,5 +26,7 @@ jobs:
       - run: python start.py test
       - if: runner.os == 'Linux'
         run: .venv/bin/ruff check . && .venv/bin/ruff format --check . && .venv/bin/mypy
+      - if: runner.os == 'Linux'
+        run: .venv/bin/python scripts/check_wheels.py
       - if: runner.os == 'Linux'
         run: .venv/bin/pytest tests/mutation -n auto --dist load
