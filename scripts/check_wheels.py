@@ -118,7 +118,9 @@ def main() -> int:
             found.update(problems(packages, pins, python, platform))
     if found:
         print(*sorted(found), sep="\n")
-        print("For a missing wheel, add a constraint under [tool.uv] in pyproject.toml. Then run scripts/renew_pins.py.")
+        print(
+            "For a missing wheel, add a constraint under [tool.uv] in pyproject.toml. Then run scripts/renew_pins.py."
+        )
         return 1
     print(f"Every pin has a wheel on all {len(targets)} pairs of Python and platform.")
     return 0
