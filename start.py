@@ -7,6 +7,8 @@ python start.py COMMAND    run a `toolcourse` command, such as setup or check, o
 
 import hashlib
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +18,44 @@ ROOT = Path(__file__).resolve().parent
 COPY = ROOT / "my-course"
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+PIP_INSTALL = [PYTHON, "-m", "pip", "install", "--only-binary", ":all:"]  # wheels only, so no compiler is ever started
+DISK_FULL = (
+    "The disk is full. The course needs about 1 GB, here and in the temporary folder. Make room, then run this again."
+)
+
+
+def disk_is_full() -> bool:
+    return shutil.disk_usage(ROOT).free < 50_000_000
+
+
+def index_lists(name: str, version: str) -> bool:
+    """pip words a missing wheel and a missing index alike. Only its longest output shows the files that it passed over."""
+    command = [*PIP_INSTALL, "-vv", "--dry-run", "--no-deps", "--no-input", "--retries", "0", f"{name}=={version}"]
+    output = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
+    return f"-{version}-" in output or f"-{version}.tar.gz" in output
+
+
+def explain(errors: str) -> str:
+    """Say why pip failed, and what to do next."""
+    errors = re.sub(r"WARNING: Retrying.*", "", errors)  # a retry may have worked
+    if re.search(r"No space left|not enough space|quota exceeded", errors) or disk_is_full():
+        return DISK_FULL
+    missing = re.search(r"No matching distribution found for ([\w.-]+)==([\w.]+)", errors)
+    if missing and index_lists(*missing.groups()):
+        python = subprocess.check_output([PYTHON, "--version"], text=True).strip()
+        return (
+            f"{missing[1]} {missing[2]} has no wheel (a ready-built package) for {python} on this computer.\n"
+            "The course installs on 64-bit Python 3.11 to 3.15, on the systems that README.md lists under Limits.\n"
+            f"Delete {VENV}, then run this again with one of those Pythons."
+        )
+    if re.search(
+        r"No matching distribution|Max retries|timed out|Connection broken|HTTP error|incomplete-download", errors
+    ):
+        return (
+            "The package index could not be reached, or does not have the package named above.\n"
+            "Check your network, and any proxy or index that pip is set to use. Then run this again."
+        )
+    return f"The install failed; pip's reason is above. To start afresh, delete {VENV} and run this again."
 
 
 def install(requirements: str) -> None:
@@ -27,9 +67,17 @@ def install(requirements: str) -> None:
     print(f"Installing {requirements} into .venv. This takes a minute or two, once.", file=sys.stderr)
     has_pip = os.path.exists(PYTHON) and any(VENV.glob("*/pip*"))
     if not has_pip and subprocess.call([sys.executable, "-m", "venv", "--clear", str(VENV)]):
+        if disk_is_full():
+            sys.exit(DISK_FULL)
         sys.exit("Python could not make .venv. On Debian or Ubuntu, run `sudo apt install python3-venv` and try again.")
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-r", requirements], cwd=ROOT):
-        sys.exit("The install failed; the reason is above. Check your network, then run this again.")
+    errors = b""
+    with subprocess.Popen([*PIP_INSTALL, "--quiet", "-r", requirements], cwd=ROOT, stderr=subprocess.PIPE) as pip:
+        for chunk in iter(pip.stderr.read1, b""):  # shown as it comes, since pip may be asking for a password
+            sys.stderr.buffer.write(chunk)
+            sys.stderr.flush()
+            errors += chunk
+    if pip.returncode:
+        sys.exit("\n" + explain(errors.decode(errors="replace")))
     stamp.write_text(digest)
 
 

@@ -13,7 +13,7 @@ import psutil
 from jupyter_client.manager import KernelManager
 
 from toolcourse import connect, diagnose
-from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.checks.tasks.support.messages import asking, result, user
 from toolcourse.commands import notebooks
 from toolcourse.examples import PYPI_TOOL
 
@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 HISTORY = """
 from toolcourse import step_through
-from toolcourse.checks.tasks.support import asking, result, user
+from toolcourse.checks.tasks.support.messages import asking, result, user
 def history(size):
     return [user("?"), *[m for n in range(size // 2 - 1) for m in (asking(f"c{n}"), result(f"c{n}"))], user("!")]
 """
