@@ -14,6 +14,7 @@ from toolcourse.connection import clients
 from toolcourse.connection.settings import Settings, load_settings
 from toolcourse.practice.provider import practice_app
 from toolcourse.practice.server import Response, mounted, refusal
+from toolcourse.practice.stream import as_events
 
 
 def test_a_key_alone_never_switches_a_provider_on(clean_settings, capsys):
@@ -215,3 +216,25 @@ def test_an_ollama_model_that_always_thinks_is_not_told_to_stop(clean_settings, 
     with mounted(lambda _: Response(200, {"capabilities": ["tools", "thinking"]})) as url:
         clean_settings(**custom(url, TOOLCOURSE_PROVIDER="ollama", TOOLCOURSE_MODEL=model))
         assert connect().thinking(False) == off
+
+
+def test_a_key_quoted_inside_a_stream_is_hidden_too(clean_settings):
+    with provider(lambda _: as_events([{"content": "é"}, {"error": {"message": f"Bad {KEY}"}}], None)) as url:
+        clean_settings(**custom(url, TOOLCOURSE_API_KEY=KEY))
+        stream = connect().client.chat.completions.create(model="practice", messages=QUESTION, stream=True)
+        assert next(stream).choices[0].delta.content == "é"
+        with pytest.raises(openai.APIError, match=r"Bad \[key\]"):
+            next(stream)
+
+
+@pytest.mark.parametrize("more", [{}, {"TOOLCOURSE_RECORD_TO": "class.json"}])
+def test_a_server_that_does_not_stream_still_gives_chunks_and_an_empty_body_is_an_error(clean_settings, more):
+    whole = {"choices": [{"message": {"role": "assistant", "content": "All at once."}, "finish_reason": "stop"}]}
+    replies = [Response(200, whole), Response(200, b"", {"content-type": "text/plain"})]
+    with provider(lambda _: replies.pop()) as url:
+        clean_settings(**custom(url, **more))
+        create = connect().client.chat.completions.create
+        with pytest.raises(openai.InternalServerError):
+            create(model="practice", messages=QUESTION, stream=True)
+        chunks = create(model="practice", messages=QUESTION, stream=True)
+        assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == "All at once."

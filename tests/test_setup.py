@@ -76,10 +76,7 @@ def test_a_second_file_stops_the_notebooks_until_setup_joins_them(clone, answer,
     assert str(inner) in capsys.readouterr().out
     assert load_settings(folder=clone / "my-course" / "notebooks").provider == "practice"
     assert load_settings("deepseek").key == KEY
-    assert (
-        inner.read_text().startswith("MINE=1\n# TOOLCOURSE")
-        and "# DEEPSEEK_API_KEY=older" in (clone / ".env").read_text()
-    )
+    assert inner.read_text() == "MINE=1\n" and "# DEEPSEEK_API_KEY=older" in (clone / ".env").read_text()
 
 
 def test_joining_two_files_sends_no_key_to_the_others_address(clone, answer):

@@ -46,8 +46,10 @@ def setup(course: Path) -> int:
         save(path, saved)
     save(path, values, retire=key_set_aside)
     for other in others:
-        save(other, {}, retire=OURS)
-        print(f"{other} held settings too. They are now in {path}, and only comments there.")
+        held = read_env_file(other)
+        # What has moved is removed, since a working copy may be handed in. What another file overruled stays as a comment.
+        save(other, dict.fromkeys(OURS, ""), retire=[name for name in held if held[name] != saved.get(name)])
+        print(f"{other} held settings too. They were moved to {path}.")
 
     print(f"One request to {label} worked. Saved in {path}; run a notebook's first cell again to use it.")
     if chosen.get(OFFLINE) == "":

@@ -21,6 +21,7 @@ class Changes:
     replaced: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     behind: list[str] = field(default_factory=list)  # kept, though the course has a newer version
+    outlived: list[str] = field(default_factory=list)  # kept, though the course has renamed or removed it
     failed: list[str] = field(default_factory=list)  # a sentence for each
 
 
@@ -40,7 +41,11 @@ def update(folder: Path) -> Changes:
                 changes.failed.append(f"{name} could not be updated: {error.strerror}. The next start tries again.")
         for path in sorted(folder.glob("*/*.ipynb")):  # other files stay, since a kept notebook may use them
             name = path.relative_to(folder).as_posix()
-            if name not in originals and name in known and is_untouched(path, known[name]):
+            if name in originals or name not in known:
+                continue
+            if not is_untouched(path, known[name]):
+                changes.outlived.append(name)
+            else:
                 try:
                     _set_aside(folder, name)
                     changes.removed.append(name)

@@ -35,7 +35,7 @@ def bring_up_to_date(folder: Path) -> str:
         if not os.path.lexists(folder / ".gitignore"):
             write_whole(
                 folder / ".gitignore",
-                f".env\n.env.txt\n.*.lock\n.ipynb_checkpoints/\n{REPLACED.as_posix()}/\n".encode(),
+                f".env\n.env.*\n.*.lock\n.ipynb_checkpoints/\n{REPLACED.as_posix()}/\n".encode(),
             )
         has_news = write_notice(folder, changes.behind)
     except OSError as error:
@@ -48,6 +48,8 @@ def _report(changes: Changes, folder: Path) -> None:
     print(f"{len(changes.added)} files added, {len(changes.replaced)} updated.")
     for name in changes.removed:
         print(f"{name} is no longer part of the course.")
+    for name in changes.outlived:
+        print(f"{name} holds your work and was kept, but the course has renamed or removed it.")
     if changes.replaced or changes.removed:
         print(f"You had not worked in the old files. They are now in {REPLACED}.")
     if changes.behind:

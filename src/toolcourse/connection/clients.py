@@ -3,15 +3,13 @@
 import os
 import urllib.request
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 import httpx
 import openai
 
 from ..errors import SetupError
-from .replies import as_error, is_a_reply
-from .secrets import error_without_key
+from .provider_client import ProviderClient
 from .settings import Settings
 
 USER_AGENT = {"User-Agent": "tool-calling-step-by-step"}
@@ -66,31 +64,8 @@ def live_github() -> httpx.Client:
     return http_client("https://api.github.com")
 
 
-class _ProviderClient(openai.DefaultHttpxClient):
-    """Failures arrive as errors, and without the key, so that no way of printing or saving one can show it."""
-
-    key = ""
-
-    def send(self, request: Any, **options: Any) -> Any:
-        response = super().send(request, **options)
-        make = partial(type(response), request=request)
-        if response.status_code >= 400:
-            response.read()
-            headers = {name: value for name, value in response.headers.items() if not name.startswith("content-")}
-            return make(response.status_code, headers=headers, text=error_without_key(response.text, self.key))
-
-        kind = response.headers.get("content-type", "")
-        is_whole = not options.get("stream") or kind.startswith(("text/html", "application/json"))
-        if response.status_code == 200 and is_whole and request.url.path.endswith("/chat/completions"):
-            response.read()
-            if not is_a_reply(response.text):
-                status, body, headers = as_error(response.text, self.key)
-                return make(status, headers=headers, json=body)
-        return response
-
-
 def model_client(settings: Settings) -> openai.OpenAI:
-    http = _for_address(settings.base_url, _ProviderClient)
+    http = _for_address(settings.base_url, ProviderClient)
     http.key = settings.key
     key, headers = settings.key or "none", dict[str, Any]()
     if not settings.preset.gets_openai_variables:

@@ -12,7 +12,7 @@ from ..practice.server import Request, Response, refusal
 from .failures import UNREACHABLE
 from .recording import key_of
 from .recording_file import RecordingFile
-from .replies import as_error, is_a_reply
+from .replies import in_its_place
 from .secrets import UNMISTAKABLE, error_without_key, without_key
 from .settings import Settings
 
@@ -54,10 +54,16 @@ class Recorder:
             headers["location"] = f"{prefix}/{place.lstrip('/')}"
 
         is_the_models, failed, text = prefix in ("/v1", "/strict"), got.status_code >= 400, got.text
-        if not failed and request.path.endswith("/chat/completions") and not is_a_reply(text):
-            status, body, headers = as_error(text, key)
-            _report(request, f"it got no finished reply: {body['error']['message'][:200]}")
-            return Response(status, body, headers)
+        wants_stream = isinstance(request.body, dict) and bool(request.body.get("stream"))
+        if (
+            not failed
+            and request.path.endswith("/chat/completions")
+            and (other := in_its_place(text, wants_stream, key))
+        ):
+            if other.status != 200:
+                _report(request, f"it got no finished reply, but {other.body.decode()[:200]}")
+                return other
+            text, headers = other.body.decode(), other.headers
         if failed and is_the_models:
             text = error_without_key(text, key)
         elif len(key) >= UNMISTAKABLE:

@@ -2,29 +2,35 @@
 
 import json
 import re
-from typing import Any
 
+from ..practice.server import Response
+from ..practice.stream import as_events, fragments_of
 from .secrets import error_without_key
 
 NOT_A_REPLY = "not_a_reply"
 
 
-def is_a_reply(text: str) -> bool:
-    """Whether the whole body of a Chat Completions response, streamed or not, holds a finished reply."""
+def in_its_place(text: str, wants_stream: bool, key: str) -> Response | None:
+    """What the SDK should get for this body of a Chat Completions response, or None if it is fine as it is."""
+    text = text.removeprefix("\ufeff")
     if re.match(r"\s*(data|event|id|retry)?:", text):
         finishes = re.findall(r'"finish_reason":\s*"(\w+)"', text)
-        return bool(finishes) and "error" not in finishes and not re.search(r'"error":\s*[{"]', text)
+        error = re.search(r'"error":\s*[{"].*', text)
+        if finishes and "error" not in finishes and not error:
+            return None
+        return _failure(error[0] if error else "nothing more, before the reply had finished", key, code=None)
     try:
         choice = json.loads(text)["choices"][0]
-        return (
-            isinstance(choice["message"], dict) and choice.get("finish_reason") != "error" and not choice.get("error")
-        )
+        if not isinstance(choice["message"], dict) or choice.get("finish_reason") == "error" or choice.get("error"):
+            return _failure(text, key)
     except (ValueError, LookupError, TypeError, RecursionError):
-        return False
+        return _failure(text, key)
+    # Asked for a stream, some servers send the reply whole, and the SDK would then yield nothing.
+    return as_events(fragments_of(choice["message"]), choice.get("finish_reason")) if wants_stream else None
 
 
-def as_error(text: str, key: str) -> tuple[int, dict[str, Any], dict[str, str]]:
-    """The status, body and headers of the failure that it is. The SDK would hand it on as if it were a reply."""
+def _failure(text: str, key: str, code: str | None = NOT_A_REPLY) -> Response:
     said = " ".join(error_without_key(text, key).split())[:300] or "nothing"
+    body = json.dumps({"error": {"message": said, "code": code}}).encode()
     # It may have been paid for, so the SDK is told not to try again.
-    return 502, {"error": {"message": said, "code": NOT_A_REPLY}}, {"x-should-retry": "false"}
+    return Response(502, body, {"content-type": "application/json", "x-should-retry": "false"})
