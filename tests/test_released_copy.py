@@ -60,11 +60,13 @@ def test_its_untouched_starters_are_not_attempted(copy):
 
 
 def test_its_solutions_still_pass(copy):
+    pytest.importorskip("jsonschema_rs", reason="these answers import it, and it has no wheel for this platform")
     marks = statuses(copy / "solutions")  # the gauntlet has grown, so it is not among the answers
     assert {task: marks[task] for task in RIGHT_ANSWERS} == dict.fromkeys(RIGHT_ANSWERS, "passed")
 
 
 def test_its_other_right_answers_still_pass(copy):
+    pytest.importorskip("jsonschema_rs", reason="these answers import it, and it has no wheel for this platform")
     names = {path.name[:2]: run_in_process(path) for path in copy.glob("solutions/*.ipynb")}
     for task, source in RIGHT_ANSWERS.items():
         for slip, mended in MENDS.get(task, {}).items():

@@ -15,6 +15,8 @@ import psutil  # type: ignore[import-untyped]
 from jupyter_client.manager import KernelManager
 
 from ...checks import verdict
+from ...checks.checking import all_tasks
+from ...checks.starters import read_starters
 from ...checks.verdict import FAILED, NOT_ATTEMPTED, PASSED
 from ...errors import SetupError
 from .. import notebooks
@@ -138,4 +140,11 @@ def _is_as_handed_out(task: str, code: tuple[str, ...], exercise: Exercise) -> b
     """Whether what the task checks is still defined by the starter, and only by that."""
     name = notebooks.checks_in("\n".join(code)).get(task, "")
     definition = re.compile(rf"^\s*((async )?def {name}\b|class {name}\b|{name}\s*[:=])", re.MULTILINE)
-    return {source in exercise.starter_code for source in code if definition.search(source)} == {True}
+    starters = {*exercise.starter_code, *_earlier_starters(task)}
+    return {source in starters for source in code if definition.search(source)} == {True}
+
+
+def _earlier_starters(task: str) -> list[str]:
+    """A notebook may be from an earlier release, whose first cell no longer runs."""
+    shipped = all_tasks().get(task)
+    return read_starters(shipped.starters).get(task, []) if shipped else []
