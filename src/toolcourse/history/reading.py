@@ -20,6 +20,8 @@ def plain(value: Any) -> Any:
 
 
 def plain_message(given: Any) -> Any:
+    if _is_plain(given):  # in a long history, the copies would keep the garbage collector busy
+        return given
     message = plain(given)
     if not isinstance(message, dict | Mapping):
         return message
@@ -30,6 +32,13 @@ def plain_message(given: Any) -> Any:
         if isinstance(message.get(key), list | tuple):
             message[key] = [plain(item) for item in message[key]]
     return message
+
+
+def _is_plain(message: Any) -> bool:
+    return type(message) is dict and all(
+        value is None or type(value) is str or (type(value) is list and all(type(item) is dict for item in value))
+        for value in message.values()
+    )
 
 
 def _as_sent(fields: Mapping[str, Any]) -> dict[str, Any]:
