@@ -10,8 +10,8 @@ from collections import Counter
 import pytest
 from support import LESSONS, ROOT, SOLUTIONS, printed, run_in_process
 
-from toolcourse.checks.checking import all_tasks
 from toolcourse.checks.gauntlet.case import LESSONS as TAUGHT_IN
+from toolcourse.checks.registry import all_tasks
 from toolcourse.checks.verdict import MIME
 from toolcourse.commands import notebooks, refresh
 from toolcourse.widgets.quiz import QUESTIONS

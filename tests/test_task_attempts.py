@@ -7,7 +7,7 @@ import pytest
 from support import SOLUTIONS, as_a_cell, run_in_process
 
 from toolcourse import check
-from toolcourse.checks.checking import all_tasks
+from toolcourse.checks.registry import all_tasks
 from toolcourse.checks.starters import is_untouched, read_starters
 from toolcourse.commands import notebooks
 

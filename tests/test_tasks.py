@@ -10,7 +10,7 @@ from support import SOLUTIONS, as_a_cell, run_in_process
 
 from toolcourse import check, hint
 from toolcourse.checks import task
-from toolcourse.checks.checking import _tasks, all_tasks
+from toolcourse.checks.registry import _tasks, all_tasks
 
 TASKS = sorted(task_id for task_id in all_tasks() if task_id[:2].isdigit())
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .checks.checking import check, hint
+    from .checks.check_and_hint import check, hint
     from .connection.course import connect
     from .connection.recording import recorded
     from .errors import SetupError
@@ -32,7 +32,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "checks.checking": ("check", "hint"),
+    "checks.check_and_hint": ("check", "hint"),
     "connection.course": ("connect",),
     "connection.recording": ("recorded",),
     "errors": ("SetupError",),

@@ -10,8 +10,9 @@ import pytest
 from mutants import mutants_of
 from support import SOLUTIONS
 
-from toolcourse.checks.checking import all_tasks, mark
+from toolcourse.checks.check_and_hint import mark
 from toolcourse.checks.gauntlet import CASES, judge
+from toolcourse.checks.registry import all_tasks
 from toolcourse.commands import notebooks
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # mutants crash in threads, and compile with warnings

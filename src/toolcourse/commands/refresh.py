@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..checks.checking import all_tasks
+from ..checks.registry import all_tasks
 from ..checks.starters import STARTERS, read_starters, same_code
 from ..errors import SetupError
 from . import notebooks, versions

@@ -1,7 +1,7 @@
 from typing import Any
 
 from ...practice.samples import OUTAGE, catalogue
-from ..checking import task
+from ..registry import task
 from ..requiring import expect, require
 from .support.schemas import require_tool, require_verdict
 from .support.services import UNKNOWN_PACKAGES, look_up

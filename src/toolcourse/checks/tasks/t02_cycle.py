@@ -2,7 +2,7 @@ import json
 from typing import Any
 
 from ...practice.script import tool_call
-from ..checking import task
+from ..registry import task
 from .support.loops import ANSWER, QUESTION, converse
 from .support.trying import call, error_in, parsed
 

@@ -6,7 +6,7 @@ import httpx
 
 from ...practice.samples import OUTAGE, THROTTLED, catalogue
 from ...practice.script import tool_call
-from ..checking import task
+from ..registry import task
 from .support.loops import ANSWER, QUESTION, converse
 from .support.messages import user
 from .support.services import UNKNOWN_PACKAGES, look_up, own_words

@@ -6,7 +6,7 @@ from openai.types.chat import ChatCompletionMessage
 
 from ...practice import samples
 from ...practice.script import tool_call
-from ..checking import task
+from ..registry import task
 from ..requiring import attempt, require
 from .support.schemas import require_tool, require_verdict
 from .support.services import look_up, own_words

@@ -5,7 +5,7 @@ from typing import Any
 from openai.types.chat import ChatCompletionMessage
 
 from ...history.reading import plain_message
-from ..checking import task
+from ..registry import task
 from ..requiring import attempt, expect, require
 from .support.messages import answer, asking, result, user
 from .support.trying import Tried, call

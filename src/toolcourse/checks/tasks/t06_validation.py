@@ -1,7 +1,7 @@
 import json
 from typing import Any
 
-from ..checking import task
+from ..registry import task
 from .support.schemas import require_verdict
 from .support.trying import call
 

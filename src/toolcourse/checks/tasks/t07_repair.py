@@ -3,7 +3,7 @@ from typing import Any
 
 import openai
 
-from ..checking import task
+from ..registry import task
 from .support.messages import answer, asking, result, user
 from .support.trying import call, error_in, parsed
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from ..checking import task
+from ..registry import task
 from .support.trying import call, picked
 
 

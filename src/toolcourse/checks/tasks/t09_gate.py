@@ -1,6 +1,6 @@
 from typing import Any
 
-from ..checking import task
+from ..registry import task
 from ..requiring import attempt, require
 from ..starters import blanks_in
 from .support.trying import Tried, call, error_in

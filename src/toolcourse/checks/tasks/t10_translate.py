@@ -2,7 +2,7 @@ import json
 from typing import Any
 
 from ...examples import PYPI_TOOL
-from ..checking import task
+from ..registry import task
 from .support.trying import call, parsed, picked
 
 SECRET = "http://db.internal"

@@ -2,7 +2,7 @@ import json
 from itertools import product
 from typing import Any
 
-from ..checking import task
+from ..registry import task
 from .support.trying import call
 
 

@@ -4,9 +4,9 @@ from typing import Any
 import httpx
 
 from ...practice.script import tool_call
-from ..checking import task
 from ..gauntlet import gauntlet
 from ..gauntlet.case import LESSONS
+from ..registry import task
 from ..requiring import Shortfall
 from .support.loops import ANSWER, QUESTION, converse
 from .support.messages import user

@@ -29,7 +29,7 @@ def prepare() -> None:
 
 def use_teachers_checks(shell: Any, files: list[str], task_ids: list[str]) -> None:
     """Register the teacher's checks, and keep them in force whatever has become of the notebook's %run line."""
-    from ...checks.checking import all_tasks
+    from ...checks.registry import all_tasks
 
     tasks, teachers = all_tasks(), {}
     plain_run = shell.find_line_magic("run")

@@ -15,7 +15,7 @@ import psutil  # type: ignore[import-untyped]
 from jupyter_client.manager import KernelManager
 
 from ...checks import verdict
-from ...checks.checking import all_tasks
+from ...checks.registry import all_tasks
 from ...checks.starters import read_starters
 from ...checks.verdict import FAILED, NOT_ATTEMPTED, PASSED
 from ...errors import SetupError

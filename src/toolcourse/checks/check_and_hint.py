@@ -1,67 +1,23 @@
-"""Tasks, `check` and `hint`. A task is a function that tries the learner's work and raises where it falls short."""
+"""`check` and `hint`, as a learner calls them."""
 
-import inspect
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from IPython import get_ipython
 from IPython.display import display
 
 from .guard import Outcome, guarded
+from .registry import find_task
 from .requiring import Shortfall, now_trying
-from .starters import STARTERS, blanks_in, is_untouched
+from .starters import blanks_in, is_untouched
 from .verdict import FAILED, NOT_ATTEMPTED, PASSED, Verdict
 from .wording import describe, learners_line, shown
 
-Marker = Callable[[Any], str | None]
-
-
-@dataclass(frozen=True)
-class Task:
-    mark: Marker
-    hints: Sequence[str]
-    takes: type | None  # None for a function
-    seconds: float
-
-    @property
-    def starters(self) -> Path:
-        return Path(inspect.getfile(self.mark)).with_name(STARTERS)
-
-
-_tasks: dict[str, Task] = {}
 _hints_given: Counter[str] = Counter()
 
 
-def task(
-    task_id: str, *, hints: Sequence[str], takes: type | None = None, seconds: float = 5
-) -> Callable[[Marker], Marker]:
-    """Register the decorated function as a task's check. It gets the work: a function, or a value of type `takes`."""
-
-    def register(mark: Marker) -> Marker:
-        _tasks[task_id] = Task(mark, hints, takes, seconds)
-        return mark
-
-    return register
-
-
-def all_tasks() -> dict[str, Task]:
-    import_module(".tasks", __package__)
-    return _tasks
-
-
-def _find(task_id: str) -> Task:
-    if not isinstance(task_id, str) or task_id not in all_tasks():
-        near = [known for known in all_tasks() if known[:2] == str(task_id)[:2]] or list(all_tasks())[:3]
-        raise ValueError(f"There is no task {task_id!r}. The id comes first, as in: {', '.join(near)}.")
-    return _tasks[task_id]
-
-
 def mark(task_id: str, work: Any) -> Verdict:
-    found = _find(task_id)
+    found = find_task(task_id)
     then = f'in the cell above and run it, then this one. For a hint: hint("{task_id}")'
     if blanks := blanks_in(work):
         where = f" at {blanks[0]}" if blanks[0] else ""
@@ -113,7 +69,7 @@ def check(task_id: str, work: Any) -> Verdict | None:
 
 def hint(task_id: str) -> None:
     """Show one more hint each time it is called."""
-    hints = _find(task_id).hints
+    hints = find_task(task_id).hints
     _hints_given[task_id] = min(_hints_given[task_id] + 1, len(hints))
     for number, text in enumerate(hints[: _hints_given[task_id]], start=1):
         print(f"Hint {number} of {len(hints)}: {text}")
