@@ -17,7 +17,8 @@ OUTCOMES = ["right", "no call", "wrong call"]
 
 
 def judged(course, one):
-    reply = first_reply(course.client, course.model, one["question"], one["tools"], temperature=0, max_tokens=400)
+    options = {"temperature": 0, "max_tokens": 400, **course.thinking(False)}
+    reply = first_reply(course.client, course.model, one["question"], one["tools"], **options)
     detail = score(reply, one["expected"])
     calls = [f"{call['function']['name']} {call['function']['arguments']}" for call in reply.get("tool_calls") or []]
     return one | {

@@ -12,11 +12,13 @@ from ..connection.presets import PRESETS, Preset
 from ..connection.probe import say_hello
 from ..connection.settings import OFFLINE, is_offline, settings_from
 from ..errors import SetupError
+from . import local_setup
 from .notebooks import FOLDERS
 from .saving_settings import keep_out_of_git, refuse_if_in_git, save
 
 PROVIDER, MODEL, BASE_URL = "TOOLCOURSE_PROVIDER", "TOOLCOURSE_MODEL", "TOOLCOURSE_BASE_URL"
-PATHS = ("TOOLCOURSE_RECORDING", "TOOLCOURSE_RECORD_TO")
+DATA = "TOOLCOURSE_DATA"
+PATHS = ("TOOLCOURSE_RECORDING", "TOOLCOURSE_RECORD_TO", "TOOLCOURSE_CACHE")
 
 
 def setup(course: Path) -> int:
@@ -26,6 +28,7 @@ def setup(course: Path) -> int:
     saved = _settings_so_far(course, path, others)
     print(f"Settings are kept in {path}.")
 
+    print("For a real model with no key and no other program, choose local.")
     present = saved.get(PROVIDER, "").lower()
     provider = _ask(f"Provider ({', '.join(PRESETS)})", present if present in PRESETS else "practice").lower()
     if provider not in PRESETS:
@@ -92,6 +95,8 @@ def _ask_about(provider: str, preset: Preset, saved: dict[str, str]) -> dict[str
     """The answers, where "" removes a setting. What this provider doesn't read stays, for a return to the last one."""
     chosen = {OFFLINE: ""} if is_offline(saved) else {}
     is_the_same = saved.get(PROVIDER, "").lower() == provider
+    if preset.is_run_by_us:
+        return chosen | _ask_about_local(preset, saved if is_the_same else {})
     if not preset.base_url:
         chosen[BASE_URL] = _ask("Base URL, such as http://127.0.0.1:8080/v1", saved.get(BASE_URL, "")).rstrip("/")
         is_the_same = chosen[BASE_URL] == saved.get(BASE_URL, "").rstrip("/")
@@ -110,6 +115,23 @@ def _ask_about(provider: str, preset: Preset, saved: dict[str, str]) -> dict[str
     return chosen
 
 
+def _ask_about_local(preset: Preset, saved: dict[str, str]) -> dict[str, str]:
+    print("Press Enter for the model in brackets, or give the path of a .gguf file, or owner/repository/file.gguf.")
+    model = _ask("Model", saved.get(MODEL, preset.model)).strip("'\"")  # file managers put a path in quotes
+    for path in (model, model.replace("\\ ", " ")):  # or a backslash before each space
+        if path != saved.get(MODEL) and os.path.isfile(os.path.expanduser(path)):
+            model = Path(os.path.abspath(os.path.expanduser(path))).as_posix()
+    print("The tools can ask the live PyPI and GitHub, or small samples of them, which need no network.")
+    data = _ask("Tool data (live, sample)", saved.get(DATA, "live")).lower().removesuffix("s")
+    if data not in ("live", "sample"):
+        raise SetupError("Choose live or sample. Nothing was saved.")
+    return {MODEL: "" if model == preset.model else model, DATA: "" if data == "live" else data}
+
+
+def _agrees(question: str) -> bool:
+    return _ask(f"{question} (yes, no)", "yes").lower() in ("y", "yes")
+
+
 def _may_send_saved_key(url: str) -> bool:
     try:
         return _ask(f"The saved key may be another server's. Send it to {url}? (yes, no)", "no").lower() in ("y", "yes")
@@ -121,8 +143,13 @@ def _try_out(values: dict[str, str], folder: Path) -> str:
     """Send one request with these settings, and return who answered."""
     try:
         settings = replace(settings_from(values, folder), data="sample", record_to=None)
-        course = open_course(settings)
-        say_hello(settings, course.client, **course.thinking(False))
+        if settings.model_file:
+            local_setup.fetch(settings.model_file, _agrees)
+            course = open_course(settings)
+            local_setup.try_a_call(course)
+        else:
+            course = open_course(settings)
+            say_hello(settings, course.client, **course.thinking(False))
     except SetupError as error:
-        raise SetupError(f"{error}\nNothing was saved.") from None
+        raise SetupError(f"{error}\nNothing was saved in .env.") from None
     return course.label

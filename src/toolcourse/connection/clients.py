@@ -3,6 +3,7 @@
 import os
 import urllib.request
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -64,9 +65,18 @@ def live_github() -> httpx.Client:
     return http_client("https://api.github.com")
 
 
+def keep_aimed(http: Any, settings: Settings) -> None:
+    """The local model may have ended since the last request, so each one makes sure of it."""
+    if settings.preset.is_run_by_us:
+        from .local.client import aim
+
+        http.event_hooks["request"].append(partial(aim, settings=settings))
+
+
 def model_client(settings: Settings) -> openai.OpenAI:
     http = _for_address(settings.base_url, ProviderClient)
     http.key = settings.key
+    keep_aimed(http, settings)
     key, headers = settings.key or "none", dict[str, Any]()
     if not settings.preset.gets_openai_variables:
         added = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]

@@ -45,7 +45,13 @@ class Course:
         return copy.deepcopy(self.thinking_on if on and self.supports("thinking") else self.thinking_off)
 
     def with_feature(self, feature: str) -> "Course":
-        """This course if its provider has the feature, and otherwise the stand-in. Says which."""
+        """This course if its provider has the feature, and otherwise the stand-in or a recording. Says which."""
+        if feature == "raw_text" and not self.supports(feature):  # the stand-in reads no prompt, so it has none to show
+            from .recording import SHIPPED
+
+            replayed = _replay(SHIPPED / "inside_the_model.json")
+            print(f"Answering here: {replayed.label}.")
+            return replayed
         if not self.supports(feature):
             print(f"{self.model} ({self.provider}) is not known to support {feature}. Answering here: {STAND_IN}.")
             return open_course(Settings())
@@ -80,6 +86,10 @@ def open_course(settings: Settings) -> Course:
     if settings.recording:
         return _replay(settings.recording)
     preset = settings.preset
+    if preset.is_run_by_us:
+        from .local.client import started
+
+        settings = started(settings)
     if preset.is_live:
         client = clients.model_client(settings)
         explainers[settings.base_url] = partial(failures.provider_failure, settings=settings)
@@ -145,6 +155,7 @@ def _recorded_to(path: Path, course: Course, settings: Settings) -> Course:
     services = {"/pypi": course.pypi, "/github": course.github}
     for prefix, address in (("/v1", settings.base_url), ("/strict", course.strict_url or settings.base_url)):
         services[prefix] = clients.http_client(address, key, timeout=600)
+        clients.keep_aimed(services[prefix], settings)
     url = mount(Recorder(RecordingFile(path, about), services, settings))
 
     pypi, github = _services(url)

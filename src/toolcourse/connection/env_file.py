@@ -9,7 +9,7 @@ import dotenv.parser
 from ..errors import SetupError
 from .presets import PRESETS
 
-NAMES = ("PROVIDER", "MODEL", "DATA", "BASE_URL", "API_KEY", "PYPI_URL", "RECORDING", "RECORD_TO", "OFFLINE")
+NAMES = ("PROVIDER", "MODEL", "DATA", "BASE_URL", "API_KEY", "PYPI_URL", "RECORDING", "RECORD_TO", "CACHE", "OFFLINE")
 OURS = {f"TOOLCOURSE_{name}" for name in NAMES} | {one.key_variable for one in PRESETS.values() if one.key_variable}
 
 

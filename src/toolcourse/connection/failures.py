@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 import openai
 
-from ..errors import explanation
+from ..errors import SetupError, explanation
 from .replies import NOT_A_REPLY
 from .secrets import without_key
 from .settings import Settings
@@ -20,9 +20,11 @@ def provider_failure(error: Any, settings: Settings) -> str | None:
     if not isinstance(error, openai.APIError):
         return None
     provider, preset, status = settings.provider, settings.preset, getattr(error, "status_code", None)
+    if isinstance(error.__cause__, SetupError):  # the local model could not be started again
+        return str(error.__cause__)
     if isinstance(error, openai.APITimeoutError):
         return f"{provider} didn't answer in time. Run the cell again, or allow a longer `timeout`."
-    if type(error.__cause__).__name__ in ("RemoteProtocolError", "ReadError"):
+    if type(error.__cause__).__name__ in ("RemoteProtocolError", "ReadError") and not preset.is_run_by_us:
         return (
             f"The connection to {settings.base_url} broke off. Check that it is still running, and run the cell again."
         )
@@ -33,6 +35,13 @@ def provider_failure(error: Any, settings: Settings) -> str | None:
         return (
             f"{settings.base_url} answered, but not with a model's reply. If this is a web page, sign in to your network, "
             f"or use the address of the server's API, which often ends in /v1. If it is an error, try again.\n{said}"
+        )
+    if error.type == "exceed_context_size_error":  # this and the next are llama.cpp's
+        return f"The request is longer than the model can read. Trim the history, as in lesson 07, or shorten a result.\n{said}"
+    if "Failed to parse tool call arguments" in error.message:
+        return (
+            "A call in the history has arguments that are not JSON, which this server refuses. The reply that held it may "
+            f'have been cut off. Start the conversation again, or replace them with "{{}}", as in lesson 06.\n{said}'
         )
     if status == 403:
         return f"{provider} doesn't allow this request (403). Check what your key and account may use.\n{said}"

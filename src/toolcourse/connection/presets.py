@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-FEATURES = ("thinking", "tool_choice", "strict")
+FEATURES = ("thinking", "tool_choice", "strict", "raw_text")  # the last: it shows its prompt, and continues any text
+_OF_THE_API = ("thinking", "tool_choice", "strict")
 _DEEPSEEK_ON = {"extra_body": {"thinking": {"type": "enabled"}}}
 _DEEPSEEK_OFF = {"extra_body": {"thinking": {"type": "disabled"}}}
 
@@ -14,6 +15,7 @@ class Preset:
     model: str = ""
     is_live: bool = True
     is_hosted: bool = False  # then it needs a key, and its address can't be changed, so the key goes nowhere else
+    is_run_by_us: bool = False  # then its address and key come from the process that `connect()` starts
     key_variable: str | None = None
     features: tuple[str, ...] = ()
     thinking_on: dict[str, Any] = field(default_factory=dict)
@@ -33,7 +35,19 @@ class Preset:
 
 PRESETS = {
     "practice": Preset(
-        model="practice", is_live=False, features=FEATURES, thinking_on=_DEEPSEEK_ON, thinking_off=_DEEPSEEK_OFF
+        model="practice", is_live=False, features=_OF_THE_API, thinking_on=_DEEPSEEK_ON, thinking_off=_DEEPSEEK_OFF
+    ),
+    "local": Preset(
+        model="ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf",
+        is_run_by_us=True,
+        # Not tool_choice: llama.cpp ignores a named tool, and under "none" the call arrives as text.
+        features=("thinking", "strict", "raw_text"),
+        thinking_on={"extra_body": {"chat_template_kwargs": {"enable_thinking": True}}},
+        thinking_off={"extra_body": {"chat_template_kwargs": {"enable_thinking": False}}},
+        if_unreachable="The local model stopped before it had answered. Run the cell again, which starts it anew. "
+        "If that keeps happening, it probably lacks memory, so close some programs.",
+        if_no_model="The local model's server has nothing at that path. It speaks Chat Completions.",
+        note="The model starts when a notebook needs it, and ends after ten idle minutes.",
     ),
     "ollama": Preset(
         base_url="http://127.0.0.1:11434/v1",
@@ -54,7 +68,7 @@ PRESETS = {
         model="deepseek-flash",
         is_hosted=True,
         key_variable="DEEPSEEK_API_KEY",
-        features=FEATURES,
+        features=_OF_THE_API,
         thinking_on=_DEEPSEEK_ON,
         thinking_off=_DEEPSEEK_OFF,
         strict_path="/beta",

@@ -26,6 +26,10 @@ def probe(settings: Settings, client: openai.OpenAI) -> Found:
         raise SetupError(f"{model} takes tools only through the Responses API. Set TOOLCOURSE_MODEL to another model.")
     client = client.with_options(max_retries=0, timeout=20)
     try:
+        if preset.is_run_by_us:
+            from .local.client import features
+
+            return Found(features(settings, client.with_options(max_retries=1)))
         if preset.capabilities_path:
             return Found(_capabilities(settings, client))
         listed = _listed_models(client)

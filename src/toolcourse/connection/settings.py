@@ -5,10 +5,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import SetupError
 from .env_file import NAMES, find_env_file, read_env_file
 from .presets import PRESETS, Preset
+
+if TYPE_CHECKING:
+    from .local.model_file import ModelFile
 
 API_KEY = "TOOLCOURSE_API_KEY"  # unlike a hosted provider's key, it belongs to an address that can change
 OFFLINE = "TOOLCOURSE_OFFLINE"  # the stand-in answers, whatever else is set; tests and marking set it
@@ -24,6 +28,7 @@ class Settings:
     pypi_url: str = ""
     recording: Path | None = None
     record_to: Path | None = None
+    model_file: "ModelFile | None" = None  # for local
 
     @property
     def preset(self) -> Preset:
@@ -63,7 +68,7 @@ def load_settings(provider: str | None = None, folder: Path | None = None) -> Se
 
 
 def settings_from(values: Mapping[str, str], folder: Path) -> Settings:
-    """`folder` is what the path of a recording is relative to."""
+    """`folder` is what the paths among them are relative to."""
     given = {name: values.get(f"TOOLCOURSE_{name}", "") for name in NAMES}
     provider = given["PROVIDER"].lower() or "practice"
     if provider == "replay":
@@ -83,7 +88,13 @@ def settings_from(values: Mapping[str, str], folder: Path) -> Settings:
     model, base_url = preset.model, preset.base_url
     if preset.is_live:
         model = given["MODEL"] or model
-    if preset.is_live and not preset.is_hosted:
+    file = None
+    if preset.is_run_by_us:
+        from .local.model_file import model_file  # the other providers' first cell doesn't pay for it
+
+        file = model_file(model, folder, given["CACHE"])
+        model = file.name
+    elif preset.is_live and not preset.is_hosted:
         base_url = given["BASE_URL"] or base_url
         if not (model and base_url):
             raise SetupError(f"{provider} needs TOOLCOURSE_BASE_URL and TOOLCOURSE_MODEL. Run `toolcourse setup`.")
@@ -99,4 +110,6 @@ def settings_from(values: Mapping[str, str], folder: Path) -> Settings:
     if not re.fullmatch(r"[!-~]*", key):
         raise SetupError(f"{preset.key_variable} holds a space or an unusual character. Paste the key again, alone.")
     record_to = folder / Path(given["RECORD_TO"]).expanduser() if given["RECORD_TO"] else None
-    return Settings(provider, model, data, base_url.rstrip("/"), key, given["PYPI_URL"], record_to=record_to)
+    return Settings(
+        provider, model, data, base_url.rstrip("/"), key, given["PYPI_URL"], record_to=record_to, model_file=file
+    )

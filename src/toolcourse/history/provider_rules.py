@@ -7,7 +7,7 @@ from typing import Any
 from .message_rules import function_calls, is_blank, is_content, says_nothing
 from .problem import PUT_BACK_WHOLE, Problem, quoted
 from .reading import calls_of, function_of, parsed
-from .request_rules import is_thinking
+from .request_rules import LLAMA_CPP, is_thinking
 from .shapes import Entry
 
 _REFUSED_FIELDS = {"groq": "annotations", "mistral": "reasoning_content"}
@@ -92,7 +92,7 @@ def _call_problems(index: int, message: dict[str, Any], provider: str) -> Iterat
         if unfit:
             why = f"The id {quoted(unfit[0])} doesn't suit {provider}, which takes {in_words}."
             yield Problem(index, "id_form", why, "Give each such call an id that fits, and its result the same one.")
-    if provider in ("ollama", "llamacpp", "vllm"):
+    if provider in ("ollama", "vllm", *LLAMA_CPP):
         for function in map(function_of, calls):
             name, arguments = quoted(function.get("name")), function.get("arguments")
             if isinstance(arguments, str) and not isinstance(parsed(arguments), dict):

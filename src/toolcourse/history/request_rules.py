@@ -8,7 +8,8 @@ from .problem import Problem, quoted
 from .reading import function_of
 from .tool_rules import tool_problems
 
-WITH_OWN_RULES = ("practice", "deepseek", "openai", "ollama", "llamacpp", "gemini", "groq", "mistral", "vllm")
+LLAMA_CPP = ("llamacpp", "local")
+WITH_OWN_RULES = ("practice", "deepseek", "openai", "ollama", *LLAMA_CPP, "gemini", "groq", "mistral", "vllm")
 PROVIDERS = (*WITH_OWN_RULES, "openrouter", "custom")
 _THINKING_SWITCHES = ("thinking", "think", "enable_thinking", "chat_template_kwargs", "reasoning")
 _SDK_KEYWORDS = ("stream", "timeout", "extra_headers", "extra_query")
@@ -52,7 +53,7 @@ def request_problems(request: dict[str, Any], provider: str | None) -> Iterator[
 
 def _choice_problem(request: dict[str, Any], tools: list[Any], provider: str | None) -> Problem | None:
     choice = request.get("tool_choice")
-    is_ignored = provider == "ollama" or (provider == "llamacpp" and not isinstance(choice, str))
+    is_ignored = provider == "ollama" or (provider in LLAMA_CPP and not isinstance(choice, str))
     if is_ignored or choice in (None, "auto", "none"):
         return None
     named = function_of(choice).get("name")

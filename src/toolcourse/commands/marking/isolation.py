@@ -9,7 +9,7 @@ import sysconfig
 import venv
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from ...connection.settings import OFFLINE
 
