@@ -314,4 +314,34 @@ def work(client, model, messages, tools, **keywords):
             "sent no request",
         ),
     ),
+    "13.render": (
+        r"""
+def work(m):
+    tag = lambda name, text: f"<{name}>\n{text}\n</{name}>"
+    fs = [c["function"] for c in m.get("tool_calls") or ()]
+    items = [m.get("content")] + [tag("tool_call", json.dumps(dict(name=f["name"], arguments=json.loads(f["arguments"])))) for f in fs]
+    turn = "user\n" + tag("tool_response", items[0]) if m["role"] == "tool" else m["role"] + "\n" + "\n".join(filter(None, items))
+    return "<|im_start|>" + turn + "<|im_end|>\n"
+""",
+        ('json.loads(f["arguments"])', 'f["arguments"]', "as an object"),
+        ('"user', '"tool', "user turn"),
+    ),
+    "13.parse": (
+        r"""
+def work(text):
+    calls = []
+    def take(found):
+        try:
+            match json.loads(found[1]):
+                case {"name": str(name), "arguments": dict(arguments)}:
+                    calls.append([name, arguments])
+                    return ""
+        except ValueError:
+            pass
+        return found[0]
+    text = re.sub(r"(?s)\A\s*<think>.*?(</think>|\Z)", "", text)
+    return [re.sub(r"(?s)<tool_call>(.*?)</tool_call>", take, text).strip(), calls]""",
+        ("dict(arguments)", "arguments", "not a call"),
+        (r"|\Z", "", "never ends"),
+    ),
 }

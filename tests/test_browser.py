@@ -28,7 +28,7 @@ def test_the_stepper_by_mouse_and_keyboard_and_after_reopening(lab):
     stepper = lab.widget("stepper")
     expect(stepper).to_contain_text("Step 1 of 6")
     press(stepper, "Next")
-    expect(stepper).to_contain_text("What the model is sent in request 1")
+    expect(stepper).to_contain_text("What your program sends in request 1")
     page.keyboard.press("Enter")
     expect(stepper).to_contain_text("The model asks for 1 call")
     page.keyboard.press("Tab")

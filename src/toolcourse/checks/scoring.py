@@ -11,6 +11,7 @@ import pydantic
 from ..practice.files import first_fault
 
 DATA = Path(__file__).parents[1] / "data"
+EXPERIMENTS = ("smollm2", "smollm3")
 # One tool's name, and for each argument the values that count as right.
 _ExpectedCall = Annotated[dict[str, dict[str, list[Any]]], pydantic.Field(min_length=1, max_length=1)]
 
@@ -40,9 +41,11 @@ def load_questions(path: str | Path = DATA / "questions.jsonl") -> list[dict[str
     return questions
 
 
-def load_experiment() -> dict[str, Any]:
-    """The recorded experiment of lesson 11: the model, the date, both sets of tools and every reply."""
-    experiment: dict[str, Any] = json.loads((DATA / "experiment.json").read_bytes())
+def load_experiment(name: str = "smollm2") -> dict[str, Any]:
+    """Lesson 11's experiment, as recorded on one model: its name, the date, both sets of tools and every reply."""
+    if name not in EXPERIMENTS:
+        raise ValueError(f"The experiment was not run on {name!r}. Choose from: {', '.join(EXPERIMENTS)}.")
+    experiment: dict[str, Any] = json.loads((DATA / "experiments" / f"{name}.json").read_bytes())
     return experiment
 
 

@@ -49,7 +49,7 @@ class Course:
         if feature == "raw_text" and not self.supports(feature):  # the stand-in reads no prompt, so it has none to show
             from .recording import SHIPPED
 
-            replayed = _replay(SHIPPED / "inside_the_model.json")
+            replayed = _replay(SHIPPED.with_name("inside_the_model.json"))
             print(f"Answering here: {replayed.label}.")
             return replayed
         if not self.supports(feature):

@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 import openai
 
-from ..errors import SetupError, explanation
+from ..errors import explanation
 from .replies import NOT_A_REPLY
 from .secrets import without_key
 from .settings import Settings
@@ -20,8 +20,6 @@ def provider_failure(error: Any, settings: Settings) -> str | None:
     if not isinstance(error, openai.APIError):
         return None
     provider, preset, status = settings.provider, settings.preset, getattr(error, "status_code", None)
-    if isinstance(error.__cause__, SetupError):  # the local model could not be started again
-        return str(error.__cause__)
     if isinstance(error, openai.APITimeoutError):
         return f"{provider} didn't answer in time. Run the cell again, or allow a longer `timeout`."
     if type(error.__cause__).__name__ in ("RemoteProtocolError", "ReadError") and not preset.is_run_by_us:

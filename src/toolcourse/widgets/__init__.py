@@ -5,6 +5,7 @@ from .batch import run_on_click
 from .breakable import break_history
 from .chart import interval_chart
 from .playground import description_playground
+from .prompt_view import prompt_view
 from .role_play import be_the_model
 from .scrubber import scrub
 from .side_by_side import side_by_side
@@ -18,6 +19,7 @@ __all__ = [
     "browse",
     "description_playground",
     "interval_chart",
+    "prompt_view",
     "run_on_click",
     "scrub",
     "side_by_side",

@@ -70,7 +70,7 @@ class Stepper(w.VBox):
         end = step.index if step.request else step.index + 1
         start = max(0, end - MESSAGES_SHOWN)
         title = (
-            f"What the model is sent in request {step.request}"
+            f"What your program sends in request {step.request}"
             if step.request
             else "The history that your program holds"
         )

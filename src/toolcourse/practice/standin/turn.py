@@ -15,7 +15,10 @@ from .results import Call, Exchange, exchanges
 from .words import split
 
 LABEL = "[stand-in]"
-LOST = "I am a few rules, not a language model, and know nothing myself. For a real model, run `toolcourse setup`."
+LOST = (
+    "I am a few rules, not a language model, and know nothing myself. "
+    "For a real model with no key, run `toolcourse setup` and choose local."
+)
 RECALLED = "From the earlier result:"
 FORGOTTEN = "If you refer to something earlier, I have lost track of it. Name it in a whole question."
 MAX_SYSTEM_PROMPT = 20_000  # characters; the rest is not read
