@@ -1,5 +1,6 @@
 import html.parser
 import json
+import re
 
 import ipywidgets as w
 import pytest
@@ -69,6 +70,7 @@ def tags_in(text):
         lambda: widgets.scrub([{"choices": [{"delta": MESSAGE}]}], lambda _: (MESSAGE, EVIL)),
         lambda: widgets.ask_approval(EVIL, EVIL, lambda _: EVIL),
         lambda: widgets.side_by_side({EVIL: {EVIL: MESSAGE}}),
+        lambda: widgets.prompt_view({"messages": HISTORY, "tools": [TOOL]}, EVIL * 9, EVIL * 2, MESSAGE),
         lambda: widgets.run_on_click([1], lambda _: {EVIL: EVIL}, [], EVIL),
     ],
 )
@@ -92,6 +94,20 @@ def test_markup_stays_text_in_verdicts_and_self_tests(tmp_path):
 )
 def test_raw_json_is_still_the_same_json(value):
     assert json.loads(html.unescape(json_block(value).partition(">")[2].removesuffix("</pre>"))) == value
+
+
+def test_the_prompt_view_marks_each_part_at_its_own_place():
+    call = {"id": "a", "type": "function", "function": {"name": "now", "arguments": "{}"}}
+    dropped = {"role": "system", "content": "Not printed."}
+    messages = [user("now"), {"role": "assistant", "tool_calls": [call]}, user("now"), dropped]
+    definition, written = "{'name': 'now', 'description': 'Tell it now'}", '{"name": "now", "arguments": {}}'
+    prompt = f"It is now 2027.\n{definition}\n[user] now\n{written}\n[user] now\n"
+    request = {"messages": messages, "tools": [tool("now", "Tell it now")]}
+    panel = widgets.prompt_view(request, prompt, "Noon.", {"role": "assistant", "content": "Noon."})
+    shown = html.unescape(parts(panel, w.HTML)[-1].value)
+    marked = re.sub(r'<span class="tc-part[^>]*><b[^>]*>(\w)</b>(.*?)</span>', r"\1(\2)", shown)
+    assert f"It is now 2027.\nA({definition})\n[user] B(now)\nC({written})\n[user] D(now)\n" in marked
+    assert "F(Noon.)" in marked and "Not found" in panel.static
 
 
 def test_sdk_objects_and_dicts_look_the_same():

@@ -77,7 +77,7 @@ def parse(work: Any) -> None:
         (f"{ASKS_NOW}\n{spread_out}\n{ASKS_NOW}", "", [NOW, WEATHER, NOW], "Return every call in order. Its JSON may fill several lines."),
         (f"One moment. {ASKS_NOW.replace(chr(10), '')}Done.", "One moment. Done.", [NOW], "Keep the text on both sides of a call."),
         *[(text, text, [], no_call) for text in not_calls],
-        (f"{ASKS_NOW}\n{broken}\n{ASKS_WEATHER}", broken, [NOW, WEATHER], "Judge each piece by itself: a bad one stays, and the good ones count."),
+        (f"{ASKS_NOW}\n{broken}\n{ASKS_WEATHER}", broken, [NOW, WEATHER], "A bad piece stays, and the good ones still count."),
         (f"<think>\nPerhaps {ASKS_NOW}? No.\n</think>\n{ASKS_WEATHER}", "", [WEATHER], thinking),
         ("\n<think>\nEasy.\n</think>\nIt is noon.", "It is noon.", [], f"{thinking} White space may come before it."),
         (f"<think>\nPerhaps {ASKS_NOW}, or", "", [], "This <think> block never ends, so the reply was cut."),
