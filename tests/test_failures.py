@@ -25,6 +25,10 @@ course = connect()
 def ask(text, client=course.client, **options):
     messages = [{"role": "user", "content": text}]
     return client.with_options(max_retries=0).chat.completions.create(model="practice", messages=messages, **options)
+
+async def ask_async(text, **options):
+    reply = await ask(text, course.async_client, **options)
+    return [chunk async for chunk in reply] if options else reply
 """
 FAULTS = {
     "key": refusal(401, "Wrong key: abc"),
@@ -58,6 +62,9 @@ def test_a_failure_is_a_few_lines_and_a_bug_keeps_its_traceback(clean_settings, 
             "ask('model')": "doesn't serve the model",
             "ask('outage')": "status 503",
             "list(ask('stream', stream=True))": r"broke off.*\n.*Overloaded, for \[key\]",
+            "await ask_async('key')": "refused the key",
+            "await ask_async('page')": "not with a model's reply",
+            "await ask_async('stream', stream=True)": r"broke off.*\n.*Overloaded, for \[key\]",
             "course.pypi.get('/six/json')": "Can't reach the live PyPI",
             "from toolcourse.practice.server import Server\n"
             "from toolcourse.practice.provider import practice_app\n"

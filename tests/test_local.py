@@ -1,7 +1,9 @@
 """The provider `local`, with the real llama.cpp and a toy file."""
 
+import asyncio
 import io
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -13,7 +15,7 @@ import psutil
 import pytest
 from toy_model import write_toy
 
-from toolcourse import SetupError, connect
+from toolcourse import SetupError, arun, connect
 from toolcourse.checks.tasks.support.messages import asking, result, user
 from toolcourse.commands.setup import setup
 from toolcourse.connection.local import launcher
@@ -108,8 +110,28 @@ def test_a_killed_process_is_started_again_by_the_next_request(toy):
     second.kill()
     gone(second)
     toy.path.unlink()
-    with pytest.raises(SetupError, match="not on this computer"):
+    with pytest.raises(SetupError, match="There is no file .*toy.gguf"):
         say(course)
+
+
+def test_the_async_client_starts_it_again_too(toy):
+    course = connect()
+    (first,) = toy.servers()
+    first.kill()
+    gone(first)
+    ran = asyncio.run(arun(course.async_client, course.model, [user("Hi.")], [], stream=True, max_tokens=3))
+    assert ran.stop == "cut_off" and len(toy.servers()) == 1
+
+
+def test_an_abandoned_request_is_dropped(toy):
+    write_toy(toy.path, layers=100)  # so that a long reply takes long
+    course = connect()
+    impatient = SimpleNamespace(client=course.client.with_options(timeout=0.2, max_retries=0), model="toy")
+    with pytest.raises(openai.APITimeoutError):
+        say(impatient, max_tokens=8000)
+    assert say(course).message.content == "aaa"
+    steps = re.search(r"^llamacpp:n_decode_total (\d+)", course.client.get("/metrics", cast_to=str), re.MULTILINE)
+    assert int(steps[1]) < 8000
 
 
 def test_it_ends_when_idle_and_a_recording_goes_on_afterwards(toy, monkeypatch, tmp_path):
@@ -186,3 +208,10 @@ def test_setup_takes_a_path_as_a_file_manager_writes_it(toy, tmp_path, monkeypat
     assert "answered without the tool" in capsys.readouterr().out
     course = connect()
     assert (course.model, course.data) == ("toy", "sample")
+
+    for answers in ("practice\n", "local\n\n\n"):  # there and back, with Enter for each default
+        monkeypatch.setattr("sys.stdin", io.StringIO(answers))
+        setup(tmp_path)
+    course = connect()
+    assert (course.model, course.data) == ("toy", "sample")
+    assert "# TOOLCOURSE_MODEL" in (tmp_path / ".env").read_text()  # Ollama's

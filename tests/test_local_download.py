@@ -134,6 +134,10 @@ def test_setup_says_what_it_takes_and_does_nothing_without_a_yes(hub, clean_sett
 def test_names_of_models(tmp_path):
     link = "https://hub.test/maker/toy-GGUF/resolve/main/small/toy.gguf?download=true"
     assert model_file(link, tmp_path).hub == OnHub("maker/toy-GGUF", "small/toy.gguf")
-    for name in ("qwen3:8b", "maker/toy-GGUF", "maker/../../toy.gguf", "/no/such/toy.gguf", "."):
+    for cut in (link.removeprefix("https://"), link.removeprefix("https://hub.test/")):
+        assert model_file(cut, tmp_path).hub == OnHub("maker/toy-GGUF", "small/toy.gguf")
+    (tmp_path / "models" / "mine").mkdir(parents=True)
+    mistyped = ("~toy.gguf", "models/mine/typo.gguf", "/no/such/toy.gguf", "x" * 5000)
+    for name in ("qwen3:8b", "maker/toy-GGUF", "maker/../../toy.gguf", ".", *mistyped):
         with pytest.raises(SetupError, match="owner/repository/file.gguf"):
             model_file(name, tmp_path)

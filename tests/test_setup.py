@@ -111,6 +111,13 @@ def test_git_cannot_stage_the_key(clone, answer, ignored):
     assert (clone / ".gitignore").read_text().startswith(ignored or "")
 
 
+def test_without_git_the_file_is_listed_once(clone, answer):
+    (clone / ".gitignore").write_text(".env\n!*.keep\n")
+    for _ in range(3):
+        answer(clone, "practice")
+    assert (clone / ".gitignore").read_text() == ".env\n!*.keep\n.env\n"
+
+
 def test_no_key_goes_into_a_file_that_git_tracks(clone, answer):
     (clone / ".env").write_text("OTHER=1\n")
     git(clone, "init")

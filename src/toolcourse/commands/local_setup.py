@@ -39,10 +39,10 @@ def fetch(model: ModelFile, agrees: Callable[[str], bool]) -> None:
     size = hub.size if hub else model.path.stat().st_size
     if hub:
         left = download.left_to_fetch(hub, model.path)
-        amount = gigabytes(size) if left == size else f"the last {gigabytes(left)} of {gigabytes(size)}"
+        amount = gigabytes(size) if left == size else f"{gigabytes(size)}, of which {1 - left / size:.0%} is here"
         print(f"To download: {hub.file} ({amount}), from {hub.repo} on the Hugging Face Hub.")
-        print(f"It is kept in {model.path.parent}.")
         download.check_disk(hub, model.path)
+    print(f"Downloads and the model's log are kept in {model.cache}.")
     print(f"While it runs, the model needs about {gigabytes(size + WORKING_MEMORY)} of memory.")
     check_memory(size, once_others_close=True)
     if missing or hub:

@@ -33,7 +33,9 @@ def keep_out_of_git(path: Path) -> None:
     ignore = path.with_name(".gitignore")
     before = ignore.read_bytes() if ignore.exists() else b""
     lines, name = before.splitlines(), os.fsencode(path.name)
-    is_listed = name in lines and not any(line.startswith(b"!") for line in lines)
+    # The last line that could be about it decides, and one with "!" lets a file back in.
+    deciding = [line for line in lines if line == name or (line.startswith(b"!") and line != b"!.env.example")]
+    is_listed = deciding[-1:] == [name]
     if not is_listed and not _git_says_yes(path, "check-ignore", "--quiet"):
         with ignore.open("ab") as file:
             file.write((b"\n" if before and not before.endswith(b"\n") else b"") + name + b"\n")

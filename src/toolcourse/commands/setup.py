@@ -2,12 +2,13 @@
 
 import getpass
 import os
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from ..connection.course import open_course
-from ..connection.env_file import OURS, clone_around, files_with_settings, find_env_file, read_env_file
+from ..connection.env_file import OURS, clone_around, files_with_settings, find_env_file, read_env_file, typed_path
 from ..connection.presets import PRESETS, Preset
 from ..connection.probe import say_hello
 from ..connection.settings import OFFLINE, is_offline, settings_from
@@ -47,14 +48,15 @@ def setup(course: Path) -> int:
         own = read_env_file(path) if path.is_file() else {}
         save(path, {}, retire=[name for name, value in own.items() if saved.get(name) != value])
         save(path, saved)
-    save(path, values, retire=key_set_aside)
+    model_set_aside = [MODEL] if values.get(MODEL) != saved.get(MODEL) else []  # it may be a long path
+    save(path, values, retire=key_set_aside + model_set_aside)
     for other in others:
         held = read_env_file(other)
         # What has moved is removed, since a working copy may be handed in. What another file overruled stays as a comment.
         save(other, dict.fromkeys(OURS, ""), retire=[name for name in held if held[name] != saved.get(name)])
         print(f"{other} held settings too. They were moved to {path}.")
 
-    print(f"One request to {label} worked. Saved in {path}; run a notebook's first cell again to use it.")
+    print(f"Answering: {label}.\nOne request worked. Saved in {path}; run a notebook's first cell again to use it.")
     if chosen.get(OFFLINE) == "":
         print(f"{OFFLINE} was removed from that file, since it would have kept the stand-in answering.")
     if preset.note:
@@ -83,7 +85,7 @@ def _settings_so_far(course: Path, path: Path, others: list[Path]) -> dict[str, 
             saved.pop("TOOLCOURSE_API_KEY", None)  # it belongs to the other address
         for name, value in values.items():
             is_moved_path = name in PATHS and file != path
-            saved[name] = (file.parent / Path(value).expanduser()).as_posix() if is_moved_path else value
+            saved[name] = typed_path(value, file.parent).as_posix() if is_moved_path else value
     return saved
 
 
@@ -96,7 +98,7 @@ def _ask_about(provider: str, preset: Preset, saved: dict[str, str]) -> dict[str
     chosen = {OFFLINE: ""} if is_offline(saved) else {}
     is_the_same = saved.get(PROVIDER, "").lower() == provider
     if preset.is_run_by_us:
-        return chosen | _ask_about_local(preset, saved if is_the_same else {})
+        return chosen | _ask_about_local(preset, saved)
     if not preset.base_url:
         chosen[BASE_URL] = _ask("Base URL, such as http://127.0.0.1:8080/v1", saved.get(BASE_URL, "")).rstrip("/")
         is_the_same = chosen[BASE_URL] == saved.get(BASE_URL, "").rstrip("/")
@@ -117,10 +119,13 @@ def _ask_about(provider: str, preset: Preset, saved: dict[str, str]) -> dict[str
 
 def _ask_about_local(preset: Preset, saved: dict[str, str]) -> dict[str, str]:
     print("Press Enter for the model in brackets, or give the path of a .gguf file, or owner/repository/file.gguf.")
-    model = _ask("Model", saved.get(MODEL, preset.model)).strip("'\"")  # file managers put a path in quotes
-    for path in (model, model.replace("\\ ", " ")):  # or a backslash before each space
-        if path != saved.get(MODEL) and os.path.isfile(os.path.expanduser(path)):
-            model = Path(os.path.abspath(os.path.expanduser(path))).as_posix()
+    earlier = saved.get(MODEL, "")
+    was_for_local = saved.get(PROVIDER, "").lower() == "local" or ("/" in earlier and ".gguf" in earlier.lower())
+    default = earlier if earlier and was_for_local else preset.model
+    model = _ask("Model", default).strip("'\"")  # file managers put a path in quotes
+    for typed in (model, re.sub(r"\\(\W)", r"\1", model)):  # or a backslash before each space or bracket
+        if typed != earlier and os.path.isfile(path := typed_path(typed, Path.cwd())):
+            model = Path(os.path.abspath(path)).as_posix()
     print("The tools can ask the live PyPI and GitHub, or small samples of them, which need no network.")
     data = _ask("Tool data (live, sample)", saved.get(DATA, "live")).lower().removesuffix("s")
     if data not in ("live", "sample"):

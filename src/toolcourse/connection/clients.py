@@ -1,5 +1,6 @@
 """HTTP clients for a real provider and the real services."""
 
+import asyncio
 import os
 import urllib.request
 from collections.abc import Callable
@@ -10,7 +11,7 @@ import httpx
 import openai
 
 from ..errors import SetupError
-from .provider_client import ProviderClient
+from .provider_client import AsyncProviderClient, ProviderClient
 from .settings import Settings
 
 USER_AGENT = {"User-Agent": "tool-calling-step-by-step"}
@@ -70,11 +71,22 @@ def keep_aimed(http: Any, settings: Settings) -> None:
     if settings.preset.is_run_by_us:
         from .local.client import aim
 
-        http.event_hooks["request"].append(partial(aim, settings=settings))
+        hook: Any = partial(aim, settings=settings)
+        if isinstance(http, AsyncProviderClient):
+            hook = partial(asyncio.to_thread, hook)  # a start takes seconds
+        http.event_hooks["request"].append(hook)
 
 
 def model_client(settings: Settings) -> openai.OpenAI:
-    http = _for_address(settings.base_url, ProviderClient)
+    return openai.OpenAI(**_client_options(settings, ProviderClient))
+
+
+def async_model_client(settings: Settings) -> openai.AsyncOpenAI:
+    return openai.AsyncOpenAI(**_client_options(settings, AsyncProviderClient))
+
+
+def _client_options(settings: Settings, kind: Callable[..., Any]) -> dict[str, Any]:
+    http = _for_address(settings.base_url, kind)
     http.key = settings.key
     keep_aimed(http, settings)
     key, headers = settings.key or "none", dict[str, Any]()
@@ -83,4 +95,4 @@ def model_client(settings: Settings) -> openai.OpenAI:
         names = ["OpenAI-Organization", "OpenAI-Project", *added]
         headers = {name: openai.omit for name in names if name.lower() not in ("", "authorization")}
         headers["Authorization"] = f"Bearer {key}"
-    return openai.OpenAI(api_key=key, base_url=settings.base_url, http_client=http, default_headers=headers)
+    return {"api_key": key, "base_url": settings.base_url, "http_client": http, "default_headers": headers}

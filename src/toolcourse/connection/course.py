@@ -3,7 +3,7 @@
 import copy
 import re
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import openai
 
 from ..errors import SetupError, explainers
 from ..practice import STAND_IN
-from ..practice.server import Request, Response, local_http, local_openai, mount
+from ..practice.server import Request, Response, async_twin, local_http, local_openai, mount
 from . import clients, failures
 from .presets import FEATURES
 from .probe import probe
@@ -34,6 +34,13 @@ class Course:
     thinking_on: dict[str, Any] = field(default_factory=dict)
     thinking_off: dict[str, Any] = field(default_factory=dict)
     strict_url: str | None = None
+    _direct: Settings | None = None  # set if `client` talks straight to a provider, and not to a server in this process
+
+    @cached_property
+    def async_client(self) -> openai.AsyncOpenAI:
+        if self._direct is None:
+            return async_twin(self.client)
+        return clients.async_model_client(self._direct).with_options(base_url=self.client.base_url)
 
     def supports(self, feature: str) -> bool:
         if feature not in FEATURES:
@@ -106,6 +113,8 @@ def open_course(settings: Settings) -> Course:
         pypi, github = clients.live_pypi(settings), clients.live_github()
         _explain_services(pypi, github)
     course = Course(settings.provider, settings.model, settings.data, label, client, pypi, github, features)
+    if preset.is_live:
+        course = replace(course, _direct=settings)
     if re.match(preset.switchable_models, settings.model):
         course = replace(course, thinking_on=preset.thinking_on, thinking_off=preset.thinking_off)
     if preset.strict_path:
@@ -164,4 +173,6 @@ def _recorded_to(path: Path, course: Course, settings: Settings) -> Course:
         _explain_services(pypi, github)
     client = local_openai(url).with_options(max_retries=course.client.max_retries)
     label = f"{course.label}, being recorded to {path.name}"
-    return replace(course, label=label, client=client, pypi=pypi, github=github, strict_url=url + "/strict")
+    return replace(
+        course, label=label, client=client, pypi=pypi, github=github, strict_url=url + "/strict", _direct=None
+    )

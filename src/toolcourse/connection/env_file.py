@@ -1,6 +1,7 @@
 """Find and read the one `.env` that counts."""
 
 import io
+import os
 import re
 from pathlib import Path
 
@@ -67,3 +68,8 @@ def read_env_file(path: Path) -> dict[str, str]:
         if name.startswith("TOOLCOURSE_") and name not in OURS:
             raise SetupError(f"{name} in {path} is not a setting. Use TOOLCOURSE_ and one of: {', '.join(NAMES)}.")
     return {name: value for name, value in values.items() if name in OURS and value}
+
+
+def typed_path(text: str, folder: Path) -> Path:
+    """A path as it is typed in a shell, with `~` or `$HOME`. What can't be filled in stays as it is."""
+    return folder / os.path.expanduser(os.path.expandvars(text))

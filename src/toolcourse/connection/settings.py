@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import SetupError
-from .env_file import NAMES, find_env_file, read_env_file
+from .env_file import NAMES, find_env_file, read_env_file, typed_path
 from .presets import PRESETS, Preset
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def settings_from(values: Mapping[str, str], folder: Path) -> Settings:
     if provider == "replay":
         if not given["RECORDING"]:
             raise SetupError("To replay, set TOOLCOURSE_RECORDING in .env to a file made by `toolcourse record`.")
-        return Settings(provider, recording=folder / Path(given["RECORDING"]).expanduser())
+        return Settings(provider, recording=typed_path(given["RECORDING"], folder))
     if provider not in PRESETS:
         shown = repr(provider) if len(provider) <= 20 else "that long name"  # a key pasted on the wrong line
         raise SetupError(
@@ -109,7 +109,7 @@ def settings_from(values: Mapping[str, str], folder: Path) -> Settings:
         raise SetupError(f"{provider} needs a key. Run `toolcourse setup`, or put {preset.key_variable}=... in .env.")
     if not re.fullmatch(r"[!-~]*", key):
         raise SetupError(f"{preset.key_variable} holds a space or an unusual character. Paste the key again, alone.")
-    record_to = folder / Path(given["RECORD_TO"]).expanduser() if given["RECORD_TO"] else None
+    record_to = typed_path(given["RECORD_TO"], folder) if given["RECORD_TO"] else None
     return Settings(
         provider, model, data, base_url.rstrip("/"), key, given["PYPI_URL"], record_to=record_to, model_file=file
     )

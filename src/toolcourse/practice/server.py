@@ -152,3 +152,11 @@ def local_http(url: str) -> httpx.Client:
 def local_openai(url: str) -> openai.OpenAI:
     http = openai.DefaultHttpxClient(trust_env=False, verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
     return openai.OpenAI(api_key="practice", base_url=url + "/v1", http_client=http, max_retries=0)
+
+
+def async_twin(client: openai.OpenAI) -> openai.AsyncOpenAI:
+    """For the same address as a client from `local_openai`."""
+    http = openai.DefaultAsyncHttpxClient(trust_env=False, verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    return openai.AsyncOpenAI(
+        api_key=client.api_key, base_url=client.base_url, http_client=http, max_retries=client.max_retries
+    )

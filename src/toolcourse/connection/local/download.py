@@ -17,6 +17,7 @@ from ..clients import http_client
 from .model_file import OnHub, gigabytes
 
 BY_HAND = "Or fetch the file another way, and give its path as the model."
+CHECK = "Check your network, and any mirror in HF_ENDPOINT."
 RESUME = "Run `toolcourse setup` again, and the download goes on from where it stopped."
 
 
@@ -38,7 +39,7 @@ def looked_up(hub: OnHub) -> OnHub:
     except HfHubHTTPError as error:
         raise _refused(hub, error.response.status_code) from None
     except (httpx.HTTPError, httpx2.HTTPError, OSError, ValueError) as error:
-        raise SetupError(f"Can't ask the hub about it ({error!s:.200}). Check your network. {BY_HAND}") from None
+        raise SetupError(f"Can't ask the hub about it ({error!s:.200}). {CHECK} {BY_HAND}") from None
     if not found.size or not re.fullmatch("[0-9a-f]{64}", found.etag or ""):
         raise SetupError(f"The hub gives no size and hash for {hub.file}. Check your network and the name. {BY_HAND}")
     return replace(hub, revision=found.commit_hash or hub.revision, size=found.size, sha256=str(found.etag))
@@ -92,7 +93,7 @@ def download(hub: OnHub, path: Path) -> None:
     except filelock.Timeout:
         raise SetupError("Another `toolcourse setup` is downloading this model. Wait for it to finish.") from None
     except httpx.HTTPError as error:
-        raise SetupError(f"The download failed ({type(error).__name__}). Check your network. {RESUME}") from None
+        raise SetupError(f"The download failed ({type(error).__name__}). {CHECK} {RESUME}") from None
     except KeyboardInterrupt:
         print(f"\nStopped. {RESUME}")
         raise

@@ -50,7 +50,8 @@ def running(folder: Path) -> Running | None:
 
 def server_for(model: ModelFile) -> Running:
     if not model.path.is_file():
-        raise SetupError(f"The model {model.name} is not on this computer. Run `toolcourse setup`, and choose local.")
+        cause = f"The model {model.name} is not on this computer" if model.hub else f"There is no file {model.path}"
+        raise SetupError(f"{cause}. Run `toolcourse setup`, and choose local.")
     folder, wanted = state_folder(model.cache), identity(model.path)
     if (found := running(folder)) and found.file == wanted:
         return found
@@ -133,7 +134,7 @@ def _start(model: ModelFile, folder: Path) -> subprocess.Popen[bytes]:
 
 def _why_it_ended(status: int, model: ModelFile, log: Path) -> str:
     said = log.read_text(encoding="utf-8", errors="replace")
-    if status == -9 or re.search("failed to allocate|unable to allocate|bad_alloc|MemoryError|map segment", said):
+    if status == -9 or re.search("to allocate|bad_alloc|MemoryError|map segment|temporarily unavailable", said):
         return (
             f"The local model was stopped while it loaded, probably for lack of memory. Close some programs, {ANOTHER}."
         )

@@ -1,6 +1,7 @@
 """Which file a model's name stands for, and what that file says about itself."""
 
 import mmap
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,11 +9,12 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from ...errors import SetupError
+from ..env_file import typed_path
 from ..presets import PRESETS
 
 _PART = r"\w[\w.+-]*"
 _HUB_NAME = re.compile(rf"(?P<repo>{_PART}/{_PART})/(?P<file>({_PART}/)*{_PART}\.gguf)", re.ASCII)
-_HUB_LINK = re.compile(r"https://[^/]+/(?P<repo>[^/]+/[^/]+)/(?:blob|resolve)/main/(?P<file>[^?]+)(\?.*)?")
+_HUB_LINK = re.compile(r"(?:https?://)?(?:[^/]+/)?(?P<repo>[^/]+/[^/]+)/(?:blob|resolve)/main/(?P<file>[^?]+)(\?.*)?")
 WORKING_MEMORY = 1_400_000_000  # bytes beside the weights: a full context, and the prompts that are cached
 
 
@@ -42,24 +44,29 @@ class ModelFile:
 
     @property
     def name(self) -> str:
-        """What the notebooks call it. A path would put the user's folders into outputs and recordings."""
-        return self.path.name.removesuffix(".gguf")
+        return short_name(self.path)
+
+
+def short_name(path: Path) -> str:
+    """What the notebooks call a model. A path would put the user's folders into outputs and recordings."""
+    return path.stem if path.suffix.lower() == ".gguf" else path.name
 
 
 def model_file(name: str, folder: Path, own_cache: str = "") -> ModelFile:
     """`name` is a path, relative to `folder`, or a file on the hub."""
-    cache = (folder / Path(own_cache).expanduser()).resolve() if own_cache else user_cache_path("toolcourse", False)
+    cache = typed_path(own_cache, folder).resolve() if own_cache else user_cache_path("toolcourse", False)
+    path = typed_path(name, folder)
+    if os.path.isfile(path):  # unlike the method, it takes a name that is too long for a file
+        return ModelFile(path.absolute(), cache)
     if link := _HUB_LINK.fullmatch(name):
         name = f"{link['repo']}/{link['file']}"
-    path = folder / Path(name).expanduser()
-    if path.is_file():
-        return ModelFile(path.absolute(), cache)
-    if found := _HUB_NAME.fullmatch(name):
+    found = _HUB_NAME.fullmatch(name)
+    if found and not os.path.isdir(path.parent):  # in a folder that exists, it is a mistyped path
         hub = OnHub(found["repo"], found["file"])
         if (hub.repo, hub.file) == (DEFAULT.repo, DEFAULT.file):
             hub = DEFAULT
         return ModelFile(cache / "models" / name, cache, hub)
-    if path.is_dir():
+    if os.path.isdir(path):
         cause = f"{path} is a folder"
     elif name.lower().endswith(".gguf") and "://" not in name:
         cause = f"There is no file {path}"
@@ -88,4 +95,4 @@ def text_field(path: Path, key: str) -> str:
 
 
 def gigabytes(size: float) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, size / 1e6):.0f} MB"

@@ -12,7 +12,7 @@ from typing import Any
 import filelock
 import psutil
 
-from .model_file import text_field
+from .model_file import short_name, text_field
 
 STATE, RUNNING = "server.json", "running.lock"
 CONTEXT_TOKENS = 8192
@@ -29,7 +29,7 @@ def _load(model: Path, key: str, is_smollm3: bool) -> Any:
     import xllamacpp
 
     options = xllamacpp.CommonParams()
-    options.model.path, options.model_alias = str(model), {model.name.removesuffix(".gguf")}
+    options.model.path, options.model_alias = str(model), {short_name(model)}
     if is_smollm3:
         own = text_field(model, "tokenizer.chat_template")
         options.chat_template = SMOLLM3_ADDITION.read_text(encoding="utf-8") + own
@@ -54,12 +54,13 @@ def _wait_until_unwanted(server: Any, state: Path, idle_seconds: float) -> None:
     """Removing the state file asks the process to end. A request that is under way is finished first."""
     counters, last_used = "", time.monotonic()
     while True:
-        time.sleep(0.5)
+        # llama.cpp drops an abandoned request only after a second in which it has answered nobody, not even us.
+        time.sleep(1.5)
         before, counters = counters, server.handle_metrics()
         is_busy = re.search(r"^llamacpp:requests_(processing|deferred) [1-9]", counters, re.MULTILINE)
         if is_busy or counters != before:
             last_used = time.monotonic()
-        elif not state.exists() or time.monotonic() - last_used > idle_seconds:
+        if not is_busy and (not state.exists() or time.monotonic() - last_used > idle_seconds):
             return
 
 
