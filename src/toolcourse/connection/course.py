@@ -56,7 +56,8 @@ class Course:
         if feature == "raw_text" and not self.supports(feature):  # the stand-in reads no prompt, so it has none to show
             from .recording import SHIPPED
 
-            replayed = _replay(SHIPPED.with_name("inside_the_model.json"))
+            way_out = "run `toolcourse setup` and choose local, which can answer anything"
+            replayed = _replay(SHIPPED.with_name("inside_the_model.json"), way_out=way_out)
             print(f"Answering here: {replayed.label}.")
             return replayed
         if not self.supports(feature):
@@ -131,11 +132,11 @@ def _explain_services(pypi: httpx.Client, github: httpx.Client) -> None:
         explainers[str(client.base_url)] = partial(failures.service_failure, service=service)
 
 
-def _replay(path: Path) -> Course:
+def _replay(path: Path, way_out: str = "set TOOLCOURSE_PROVIDER to practice or to a live provider") -> Course:
     from .recording import Recording  # few sessions need it
 
     recording = Recording.load(path)
-    about, url = recording.about, mount(recording.replay)
+    about, url = recording.about, mount(partial(recording.replay, way_out=way_out))
     explainers[url] = failures.replay_failure
     data = DATA_LABELS["sample"]
     if about["data"] != "sample":

@@ -77,15 +77,14 @@ class Recording:
             return None
         return Response(exchange["status"], exchange["response"].encode(), exchange["headers"])
 
-    def replay(self, request: Request) -> Response:
+    def replay(self, request: Request, way_out: str) -> Response:
         if found := self.find(request):
             return found
         if request.path.startswith(("/pypi/", "/github/")):  # a learner may look up what no recorded cell did
             return samples.respond(request.path.partition("?")[0])
         return refusal(
             400,
-            f"This request isn't in the recording ({self.label}). Put the question and the tools back as they were, "
-            "or set TOOLCOURSE_PROVIDER to practice or to a live provider.",
+            f"This request isn't in the recording ({self.label}). Undo what you changed, or {way_out}.",
             NOT_IN_RECORDING,
         )
 

@@ -24,14 +24,18 @@ ASKS_WEATHER, ASKS_NOW = (_tagged({"name": name, "arguments": arguments}) for na
 ])  # fmt: skip
 def render(work: Any) -> None:
     weather, now = _stored("get_weather", json.dumps(WEATHER[1])), _stored("now", "{}")
+    compact = _stored("get_weather", json.dumps(WEATHER[1], separators=(",", ":")))
     layout = "A turn is <|im_start|>, the role, a line break, the body, <|im_end|> and a line break."
+    anew = "Parse the arguments, and let `json.dumps` write the whole call."
     as_object = "Each tag has a line of its own, and the arguments are written as an object, not as a string."
     cases: list[tuple[dict[str, Any], str, str]] = [
         ({"role": "user", "content": "Hello."}, "user\nHello.", layout),
         ({"role": "system", "content": "Be brief.\nBe kind."}, "system\nBe brief.\nBe kind.", "Keep the role and the content."),
+        ({"role": "user", "content": " Hello. "}, "user\n Hello. ", "Keep the content as it is, with its spaces."),
         ({"role": "assistant", "content": "Hi."}, "assistant\nHi.", "An answer has no `tool_calls`."),
         ({"role": "assistant", "content": "Hi.", "tool_calls": None}, "assistant\nHi.", "`tool_calls` may be None."),
         ({"role": "assistant", "content": None, "tool_calls": [weather]}, f"assistant\n{ASKS_WEATHER}", as_object),
+        ({"role": "assistant", "content": None, "tool_calls": [compact]}, f"assistant\n{ASKS_WEATHER}", anew),
         ({"role": "assistant", "tool_calls": [now]}, f"assistant\n{ASKS_NOW}", "`content` may be missing."),
         ({"role": "assistant", "content": "", "tool_calls": [now]}, f"assistant\n{ASKS_NOW}", "Empty content gets no line."),
         ({"role": "assistant", "content": None}, "assistant\n", "With no content and no calls, the body is empty."),
@@ -47,7 +51,10 @@ def render(work: Any) -> None:
         ),
     ]  # fmt: skip
     for message, turn, cause in cases:
-        call(work, message, cause=cause).gives(f"<|im_start|>{turn}<|im_end|>\n")
+        tried = call(work, message, cause=cause)
+        tried.gives(f"<|im_start|>{turn}<|im_end|>\n")
+        left = tried.arguments[0]
+        tried.require(left == message, "the message as it was", actual=left, cause="Don't change the message.")
 
 
 @task("13.parse", hints=[
@@ -74,8 +81,11 @@ def parse(work: Any) -> None:
     cases: list[tuple[str, str, list[Any], str]] = [
         (" It is noon.\n", "It is noon.", [], "With no tags, all of it is content, stripped at both ends."),
         (ASKS_WEATHER, "", [WEATHER], "Return (name, arguments) for a call, and take it out of the content."),
+        (ASKS_NOW, "", [NOW], "Empty arguments, {}, still make a call."),
+        (ASKS_NOW.replace("\n", ""), "", [NOW], "The tags may be on the same line as the JSON."),
+        (_tagged({"id": 1, "name": "now", "arguments": {}}), "", [NOW], "An object with a further key is still a call."),
         (f"{ASKS_NOW}\n{spread_out}\n{ASKS_NOW}", "", [NOW, WEATHER, NOW], "Return every call in order. Its JSON may fill several lines."),
-        (f"One moment. {ASKS_NOW.replace(chr(10), '')}Done.", "One moment. Done.", [NOW], "Keep the text on both sides of a call."),
+        (f"One moment. {ASKS_NOW}Done.", "One moment. Done.", [NOW], "Keep the text on both sides of a call."),
         *[(text, text, [], no_call) for text in not_calls],
         (f"{ASKS_NOW}\n{broken}\n{ASKS_WEATHER}", broken, [NOW, WEATHER], "A bad piece stays, and the good ones still count."),
         (f"<think>\nPerhaps {ASKS_NOW}? No.\n</think>\n{ASKS_WEATHER}", "", [WEATHER], thinking),
