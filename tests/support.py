@@ -1,19 +1,16 @@
 import asyncio
 import json
 import linecache
-import ssl
 import subprocess
 import sys
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
-import openai
-
 from toolcourse import arun, diagnose, run
 from toolcourse.commands import notebooks
 from toolcourse.practice.script import play
-from toolcourse.practice.server import local_openai, mounted
+from toolcourse.practice.server import async_twin, local_openai, mounted
 
 ROOT = Path(__file__).parents[1]
 LESSONS = sorted(ROOT.glob("notebooks/[01][0-9]_*.ipynb"))
@@ -42,13 +39,6 @@ def playing(*replies):
     with mounted(app) as url, local_openai(url) as client:
         client.sent = sent
         yield client
-
-
-def async_twin(client):
-    http = openai.DefaultAsyncHttpxClient(trust_env=False, verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
-    return openai.AsyncOpenAI(
-        api_key=client.api_key, base_url=client.base_url, http_client=http, max_retries=client.max_retries
-    )
 
 
 def through_arun(client, *arguments, **keywords):

@@ -7,11 +7,12 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import openai
 import pydantic
 import pytest
-from support import QUESTION, ROOT, async_twin, playing, through_arun
+from support import QUESTION, ROOT, playing, through_arun
 
 from toolcourse import Tool, run, tool_call
 from toolcourse.checks.gauntlet.case import call
@@ -19,7 +20,7 @@ from toolcourse.checks.gauntlet.cases.streams import opening, piece
 from toolcourse.connection.recording import Recording
 from toolcourse.examples import PYPI_TOOL, pypi_lookup
 from toolcourse.practice.script import play
-from toolcourse.practice.server import Response, local_http, local_openai, mounted, refusal
+from toolcourse.practice.server import Response, async_twin, local_http, local_openai, mounted, refusal
 from toolcourse.practice.stream import as_events
 
 F, ASK_F = Tool(lambda city="nowhere": city, name="f"), tool_call("f", {})
@@ -287,7 +288,7 @@ def test_azures_client_finds_its_deployment():
 def test_a_streamed_run_recorded_by_version_1_replays(driver):
     recording = Recording.load(ROOT / "tests" / "released" / "streamed_run.json")
     asked = [{"role": "user", "content": "What are the latest versions of httpx and requests?"}]
-    with mounted(recording.replay) as url:
+    with mounted(partial(recording.replay, way_out="record again")) as url:
         tool = Tool(pypi_lookup(local_http(url + "/pypi")), **PYPI_TOOL["function"])
         result = driver(local_openai(url), "practice", asked, [tool], stream=True)
     assert result.stop == "answered" and [json.loads(r.result)["name"] for r in result.audit] == ["httpx", "requests"]

@@ -10,11 +10,11 @@ import threading
 
 import httpx
 import pytest
-from support import QUESTION, async_twin, playing, talk_through, through_arun, yes
+from support import QUESTION, playing, talk_through, through_arun, yes
 
 from toolcourse import Tool, arun, diagnose, run, tool_call
 from toolcourse.practice.script import script_app
-from toolcourse.practice.server import Response, local_openai, mounted
+from toolcourse.practice.server import Response, async_twin, local_openai, mounted
 from toolcourse.practice.stream import as_events
 
 
