@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -48,6 +49,10 @@ def toy(clean_settings, tmp_path):
 def say(course, text="Hello.", **options):
     options = {"max_tokens": 3} | options
     return course.client.chat.completions.create(model=course.model, messages=[user(text)], **options).choices[0]
+
+
+def counter(course, name):
+    return int(re.search(rf"^llamacpp:{name} (\d+)", course.client.get("/metrics", cast_to=str), re.MULTILINE)[1])
 
 
 def gone(process):
@@ -129,9 +134,17 @@ def test_an_abandoned_request_is_dropped(toy):
     impatient = SimpleNamespace(client=course.client.with_options(timeout=0.2, max_retries=0), model="toy")
     with pytest.raises(openai.APITimeoutError):
         say(impatient, max_tokens=8000)
-    assert say(course).message.content == "aaa"
-    steps = re.search(r"^llamacpp:n_decode_total (\d+)", course.client.get("/metrics", cast_to=str), re.MULTILINE)
-    assert int(steps[1]) < 8000
+    while counter(course, "requests_processing"):
+        time.sleep(1.5)  # to ask more often would keep it from noticing
+    assert counter(course, "n_decode_total") < 8000
+
+
+def test_a_stream_that_is_left_open_does_not_hold_up_the_next_request(toy):
+    write_toy(toy.path, layers=100)
+    course = connect()
+    with course.client.chat.completions.create(model="toy", messages=[user("Hi.")], stream=True, max_tokens=7000):
+        assert say(course).message.content == "aaa"
+        assert counter(course, "requests_processing") == 1
 
 
 def test_it_ends_when_idle_and_a_recording_goes_on_afterwards(toy, monkeypatch, tmp_path):

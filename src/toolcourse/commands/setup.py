@@ -104,7 +104,9 @@ def _ask_about(provider: str, preset: Preset, saved: dict[str, str]) -> dict[str
         is_the_same = chosen[BASE_URL] == saved.get(BASE_URL, "").rstrip("/")
     elif not preset.is_hosted and not is_the_same:
         chosen[BASE_URL] = ""
-    model = _ask("Model", saved.get(MODEL, preset.model) if is_the_same else preset.model)
+    # A saved address outlasts a change of provider, and the model's name doesn't.
+    was_for_another = saved.get(PROVIDER, "").lower() in PRESETS.keys() - {provider, "practice"}
+    model = _ask("Model", saved.get(MODEL, preset.model) if is_the_same and not was_for_another else preset.model)
     chosen[MODEL] = "" if model == preset.model else model  # so that a newer preset applies
 
     if name := preset.key_variable:

@@ -63,7 +63,7 @@ class Course:
         if not self.supports(feature):
             print(f"{self.model} ({self.provider}) is not known to support {feature}. Answering here: {STAND_IN}.")
             return open_course(Settings())
-        print(f"Answering: {self.label}.")
+        print(f"Answering here: {self.label}.")
         if feature == "strict" and self.strict_url:
             return replace(self, client=self.client.with_options(base_url=self.strict_url))
         return self

@@ -84,7 +84,7 @@ class Recording:
             return samples.respond(request.path.partition("?")[0])
         return refusal(
             400,
-            f"This request isn't in the recording ({self.label}). Undo what you changed, or {way_out}.",
+            f"This request isn't in the recording of {self.about['model']}. Make it the same as it was recorded, or {way_out}.",
             NOT_IN_RECORDING,
         )
 

@@ -60,7 +60,7 @@ def model_file(name: str, folder: Path, own_cache: str = "") -> ModelFile:
         return ModelFile(path.absolute(), cache)
     if link := _HUB_LINK.fullmatch(name):
         name = f"{link['repo']}/{link['file']}"
-    found = _HUB_NAME.fullmatch(name)
+    found = _HUB_NAME.fullmatch(name.removeprefix("hf.co/"))  # as Ollama writes it
     if found and not os.path.isdir(path.parent):  # in a folder that exists, it is a mistyped path
         hub = OnHub(found["repo"], found["file"])
         if (hub.repo, hub.file) == (DEFAULT.repo, DEFAULT.file):
@@ -74,7 +74,7 @@ def model_file(name: str, folder: Path, own_cache: str = "") -> ModelFile:
         cause = f"{name[:80]!r} doesn't name a GGUF file"
     raise SetupError(
         f"{cause}. For local, TOOLCOURSE_MODEL is the path of a .gguf file, or one on the Hugging Face Hub, written as "
-        f"owner/repository/file.gguf. Leave it out for {PRESETS['local'].model}."
+        f"owner/repository/file.gguf. The usual one is {PRESETS['local'].model}."
     )
 
 

@@ -39,6 +39,8 @@ def _load(model: Path, key: str, is_smollm3: bool) -> Any:
     options.ui, options.endpoint_slots, options.endpoint_metrics = False, False, True
 
     options.n_ctx, options.n_predict = CONTEXT_TOKENS, REPLY_TOKENS
+    # A request that nobody waits for may still be open, and must not hold up the next. They share the one context.
+    options.n_parallel, options.kv_unified = 4, True
     options.cache_ram_mib = 512  # left alone, old prompts take up to 8 GB
     # Mapped, the weights count twice: as the file, and again as rearranged for the processor.
     options.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
