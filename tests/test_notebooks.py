@@ -97,7 +97,8 @@ def test_every_link_leads_somewhere():
             assert alt and (path.parent / target).exists(), (path.name, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", (path.parent / target).read_text(encoding="utf-8"), re.M)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (path.name, anchor)
+                anchors = [heading.lower().replace(",", "").replace(" ", "-") for heading in headings]
+                assert anchor in anchors, (path.name, anchor)
     assert set(TAUGHT_IN.values()) <= {path.stem for path in LESSONS}
 
 

@@ -88,8 +88,10 @@ def _embed_or_link(element: Tag, source: str, course: Path, may_copy: Callable[[
 def _unlink(link: Tag, target: str, source: str) -> None:
     if not target.startswith("solutions/"):
         print(f"{source} links to {target}, which is missing or not handed out. The link became plain text.")
-    elif link.get_text() == "Solution" and isinstance(after := link.next_sibling, str) and after.startswith(" · "):
-        # The last line of an exercise reads better without the word.
-        link.clear()
-        link.next_sibling.replace_with(after.removeprefix(" · "))
+    elif link.get_text() == "Solution":  # the last line of an exercise reads better without the word
+        if isinstance(after := link.next_sibling, str) and after.startswith(" · "):
+            link.clear()
+            link.next_sibling.replace_with(after.removeprefix(" · "))
+        elif link.parent and link.parent.get_text().strip() == "Solution":
+            link.clear()
     link.unwrap()
