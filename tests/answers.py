@@ -344,4 +344,26 @@ def work(text):
         ("dict(arguments)", "arguments", "not a call"),
         (r"|\Z", "", "never ends"),
     ),
+    "14.cost": (
+        """
+def work(usages, prices):
+    hits = sum(max(u.get("prompt_cache_hit_tokens") or 0, (u.get("prompt_tokens_details") or {}).get("cached_tokens") or 0) for u in usages)
+    counts = {"cached": hits, "read": sum(u["prompt_tokens"] for u in usages) - hits, "written": sum(u["completion_tokens"] for u in usages)}
+    return sum(counts[kind] * price / 1e6 for kind, price in prices.items())""",
+        (" - hits", "", "Charge them once"),
+        ("1e6", "1e3", "a million"),
+    ),
+    "14.shape": (
+        """
+def work(send, messages, shape, tries=2):
+    text = send(list(messages))
+    try:
+        return shape.model_validate_json(text)
+    except ValueError as error:
+        told = [dict(role="assistant", content=text), dict(role="user", content=f"Mend this: {error}")]
+    if tries > 1:
+        return work(send, messages + told, shape, tries - 1)""",
+        ("messages + told", "messages", "what was wrong"),
+        ("tries=2", "tries=3", "return None"),
+    ),
 }

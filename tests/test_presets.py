@@ -8,6 +8,7 @@ from support import LESSONS, SOLUTIONS, run_in_process
 
 from toolcourse import SetupError, connect
 from toolcourse.connection.presets import PRESETS
+from toolcourse.practice.chat import ONLY_TEXT
 from toolcourse.practice.provider import practice_app
 from toolcourse.practice.server import Response, mounted
 
@@ -46,6 +47,7 @@ def test_no_lesson_is_refused(pretend, provider, model):
     for path in LIVE:
         run_in_process(path)
     refused = [response.body["error"]["message"] for _, response in seen if response.status != 200]
+    refused = [text for text in refused if text != ONLY_TEXT]  # lesson 14 asks for JSON, which a real model can write
     # Exercise 05 sends the hand-built message on purpose.
     assert len(refused) == (provider == "deepseek")
     assert all("reasoning_content" in message for message in refused)

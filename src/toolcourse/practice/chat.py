@@ -78,7 +78,8 @@ def _cut(message: dict[str, Any], room: int) -> bool:
 
 def deliver(body: dict[str, Any], message: dict[str, Any], finish: str | None) -> Response:
     """A message as a whole response or as a stream, whichever was asked for."""
-    sent, received = (len(json.dumps(part)) // CHARACTERS_PER_TOKEN for part in (body["messages"], message))
+    prompt = [*(body.get("tools") or []), *body["messages"]]
+    sent, received = (len(json.dumps(part)) // CHARACTERS_PER_TOKEN for part in (prompt, message))
     usage = {"prompt_tokens": sent, "completion_tokens": received, "total_tokens": sent + received}
     if body.get("stream"):
         with reading_request():

@@ -4,6 +4,7 @@ from .approval import ask_approval
 from .batch import run_on_click
 from .breakable import break_history
 from .chart import interval_chart
+from .chat import chat_box
 from .playground import description_playground
 from .prompt_view import prompt_view
 from .role_play import be_the_model
@@ -17,6 +18,7 @@ __all__ = [
     "be_the_model",
     "break_history",
     "browse",
+    "chat_box",
     "description_playground",
     "interval_chart",
     "prompt_view",
