@@ -1,5 +1,6 @@
 """A chat to type into. Each turn shows its tokens, and opens in the stepper."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from functools import partial
@@ -30,11 +31,20 @@ class _Chat:
         self.respond, self.tools, self.pause, self.tokens = respond, tools, pause, 0
         self.turns, self.opened = w.VBox(), w.VBox()
         self.total = w.HTML(box("soft", "Nothing is sent until you press Enter or Send."))
-        self.field = w.Text(description="You", placeholder="Type a question", layout={"flex": "1"})
+        self.field = w.Text(description="You", placeholder="Type a question", continuous_update=False)
+        self.field.layout.flex, self.enter_was_pressed = "1", False
         self.field.on_msg(self._on_key)
+        self.field.observe(lambda _: self._after_enter(), "value")
 
     def _on_key(self, _field: w.Text, content: dict[str, Any], _buffers: Any) -> None:
+        """The page reports Enter first, and then the text, unless that is unchanged."""
         if content.get("event") == "submit":
+            self.enter_was_pressed = True
+            asyncio.get_running_loop().call_later(0.3, self._after_enter)
+
+    def _after_enter(self) -> None:
+        if self.enter_was_pressed:
+            self.enter_was_pressed = False
             self.send()
 
     def send(self) -> None:
