@@ -1,4 +1,6 @@
+import ast
 import asyncio
+import atexit
 import json
 import linecache
 import subprocess
@@ -90,11 +92,26 @@ def as_a_cell(source, names=()):
     return names
 
 
+def solution_of(task_id):
+    return next(path for path in SOLUTIONS if path.name[:2] == task_id[:2])
+
+
+# One event loop for all cells, as in a kernel, since an async client serves only one.
+_cells_loop = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+atexit.register(_cells_loop.close)
+
+
+def run_cell(source, names):
+    """`exec`, with `await` allowed outside a function."""
+    if coroutine := eval(compile(source, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names):
+        _cells_loop.run(coroutine)
+
+
 def run_in_process(path):
     """Run a notebook's cells in this process, which is much quicker than a kernel. Returns its names."""
     names = {"display": lambda *_: None}
     for cell in notebooks.code_cells(notebooks.read(path)):
-        exec(cell.source, names)
+        run_cell(cell.source, names)
     return names
 
 

@@ -8,7 +8,7 @@ import tomllib
 from collections import Counter
 
 import pytest
-from support import LESSONS, ROOT, SOLUTIONS, printed, run_in_process
+from support import LESSONS, ROOT, SOLUTIONS, printed, run_cell, run_in_process
 
 from toolcourse.checks.gauntlet.case import LESSONS as TAUGHT_IN
 from toolcourse.checks.registry import all_tasks
@@ -71,7 +71,7 @@ def test_any_cell_can_be_run_again_in_any_order(path, capsys):
     names = run_in_process(path)
     sources = [cell.source for cell in notebooks.code_cells(notebooks.read(path))]
     for source in random.Random(path.name).sample(sources * 2, 2 * len(sources)):
-        exec(source, names)
+        run_cell(source, names)
     assert "FAIL" not in capsys.readouterr().out
 
 

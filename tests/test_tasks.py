@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 from answers import ANSWERS
-from support import SOLUTIONS, as_a_cell, run_in_process
+from support import as_a_cell, run_in_process, solution_of
 
 from toolcourse import check, hint
 from toolcourse.checks import task
@@ -16,12 +16,12 @@ TASKS = sorted(task_id for task_id in all_tasks() if task_id[:2].isdigit())
 
 
 @cache
-def names_of(number):
-    return run_in_process(SOLUTIONS[number - 1])
+def names_of(path):
+    return run_in_process(path)
 
 
 def marked(task_id, source):
-    return check(task_id, as_a_cell(source, names_of(int(task_id[:2])))["work"])
+    return check(task_id, as_a_cell(source, names_of(solution_of(task_id)))["work"])
 
 
 @pytest.mark.parametrize("task_id", TASKS)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .errors import SetupError
     from .history import diagnose
     from .loop import Tool, ToolError, arun, run
-    from .practice.script import scripted, tool_call
+    from .practice.script import async_scripted, scripted, tool_call
     from .widgets.quiz import self_test
     from .widgets.stepper import step_through
 
@@ -19,6 +19,7 @@ __all__ = [
     "Tool",
     "ToolError",
     "arun",
+    "async_scripted",
     "check",
     "connect",
     "diagnose",
@@ -38,7 +39,7 @@ _MODULES = {
     "errors": ("SetupError",),
     "history": ("diagnose",),
     "loop": ("Tool", "ToolError", "arun", "run"),
-    "practice.script": ("scripted", "tool_call"),
+    "practice.script": ("async_scripted", "scripted", "tool_call"),
     "widgets.quiz": ("self_test",),
     "widgets.stepper": ("step_through",),
 }

@@ -99,6 +99,8 @@ def of_expression(node):
             yield from (changed(node, values=fewer) for fewer in without_each(node.values))
         case ast.UnaryOp():
             yield node.operand
+        case ast.Await():
+            yield node.value
         case ast.BinOp():
             yield from (node.left, node.right)
             if type(node.op) in ARITHMETIC:
@@ -128,6 +130,8 @@ def of_statement(node):
                 {"ValueError", "OSError", "KeyError"} if ast.unparse(node.type) == "Exception" else {"KeyError"}
             ):
                 yield changed(node, type=code(other))
+        case ast.AsyncWith():
+            yield ast.If(ast.Constant(True), node.body, [])
         case ast.Continue():
             yield from (ast.Break(), ast.Pass())
         case ast.Expr(value=ast.Constant()):
@@ -148,7 +152,7 @@ def is_part_of_a_sentence(node, parent):
 
 def places(node, function="top"):
     """Each node that can be changed, with the name of its function and its place in its parent."""
-    function = node.name if isinstance(node, ast.FunctionDef) else function
+    function = node.name if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) else function
     for field, value in ast.iter_fields(node):
         if field in ("annotation", "returns"):
             continue

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from mutants import mutants_of
-from support import SOLUTIONS
+from support import SOLUTIONS, run_cell
 
 from toolcourse.checks.check_and_hint import mark
 from toolcourse.checks.gauntlet import CASES, judge
@@ -58,7 +58,7 @@ def listed_for(task_id, by_chance=False):
 @pytest.mark.parametrize(("task_id", "name", "before", "source", "mutants"), list(mutated_functions()))
 def test_only_equivalent_mutants_pass(task_id, name, before, source, mutants):
     names, cases = {"display": print}, list(CASES)
-    exec(before, names)
+    run_cell(before, names)
 
     def passes(source):
         logging.getLogger("shop").handlers.clear()  # a mutant must not inherit the last one's

@@ -121,8 +121,8 @@ def exercise_from(solution: Any) -> Any:
 def definition(source: str, name: str) -> str | None:
     """The source of the function or annotated constant with this name."""
     for node in ast.walk(ast.parse(source)):
-        named = node.name if isinstance(node, ast.FunctionDef) else getattr(getattr(node, "target", None), "id", None)
-        if named == name and isinstance(node, ast.FunctionDef | ast.AnnAssign):
+        named = getattr(node, "name", None) or getattr(getattr(node, "target", None), "id", None)
+        if named == name and isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.AnnAssign):
             return textwrap.dedent(ast.get_source_segment(source, node, padded=True) or "")
     return None
 

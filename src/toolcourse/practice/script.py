@@ -7,7 +7,7 @@ import openai
 
 from . import chat
 from .refusals import refuse
-from .server import App, Request, Response, digest, local_openai, mount, reading_request, refusal
+from .server import App, Request, Response, async_twin, digest, local_openai, mount, reading_request, refusal
 from .stream import as_events
 
 LABEL = "[scripted]"
@@ -34,6 +34,11 @@ def scripted(*replies: Any, repeat: bool = False) -> openai.OpenAI:
     then = "over and over" if repeat else "then the stand-in"
     print(f"Answering: a script written in this cell, {then}. No model is involved.")
     return local_openai(mount(script_app(list(replies), repeat)))
+
+
+def async_scripted(*replies: Any, repeat: bool = False) -> openai.AsyncOpenAI:
+    """The same as `scripted`, for code that awaits its requests."""
+    return async_twin(scripted(*replies, repeat=repeat))
 
 
 def script_app(replies: list[Any], repeat: bool = False) -> App:
