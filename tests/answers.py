@@ -344,4 +344,50 @@ def work(text):
         ("dict(arguments)", "arguments", "not a call"),
         (r"|\Z", "", "never ends"),
     ),
+    "15.reads": (
+        """
+async def work(reads, seconds):
+    limited = [asyncio.wait_for(read(), seconds) for read in reads]
+    try:
+        ends = await asyncio.gather(*limited, return_exceptions=True)
+    except asyncio.CancelledError:
+        raise
+    return [dict(error="No luck") if isinstance(end, Exception) else end for end in ends]""",
+        ("await asyncio.gather(*limited, return_exceptions=True)", "[await one for one in limited]", "in turn"),
+        (
+            "await asyncio.gather(*limited, return_exceptions=True)",
+            "[await one for one in asyncio.as_completed(limited)]",
+            "in the order",
+        ),
+        (", return_exceptions=True", "", "others keep their results"),
+        ('"No luck"', "repr(end)", "exception's text"),
+        ("asyncio.wait_for(read(), seconds)", "read()", "timeout of its own"),
+        ("read(), seconds", "asyncio.shield(read()), seconds", "left running"),
+        ("        raise", "        return []", "Let CancelledError pass"),
+    ),
+    "15.settle": (
+        """
+async def work(calls, decisions, run_call):
+    told = []
+    while calls and decisions.get(calls[0]["id"]) is not None:
+        call = calls.pop(0)
+        no = dict(role="tool", tool_call_id=call["id"], content='{"error": "Denied", "category": "permission_denied"}')
+        told += [await run_call(call) if decisions.get(call["id"]) else no]
+    return [told, calls]""",
+        (' and decisions.get(calls[0]["id"]) is not None', "", "goes on waiting"),
+        (" is not None", "", "gets a message"),
+        ("await run_call(call)", "[await run_call(call)]", "tool messages"),
+        ("[told, calls]", "told", "two lists"),
+    ),
+    "15.claim": (
+        """
+def work(sql, ticket, user):
+    if sql("SELECT manager, state FROM tickets WHERE ticket = ?", ticket).fetchone() != (user, "waiting"):
+        return False
+    return bool(sql("UPDATE tickets SET state = 'decided' WHERE state = 'waiting' AND ticket = ?", ticket).rowcount)""",
+        ("state = 'waiting' AND ", "", "Both clicks"),
+        ('!= (user, "waiting")', "is None", "own manager"),
+        ('.fetchone() != (user, "waiting")', ".fetchone()[0] != user", "no such ticket"),
+        (' AND ticket = ?", ticket', '"', "and no other"),
+    ),
 }

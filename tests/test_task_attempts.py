@@ -1,10 +1,11 @@
 """Ordinary attempts, each written as an edit of the solution or of the starter, and the verdict that each deserves."""
 
+import gc
 import json
 from functools import cache
 
 import pytest
-from support import SOLUTIONS, as_a_cell, run_in_process
+from support import as_a_cell, run_in_process, solution_of
 
 from toolcourse import check
 from toolcourse.checks.registry import all_tasks
@@ -17,7 +18,7 @@ STARTERS = read_starters(all_tasks()["04.every_call"].starters)
 @cache
 def solved(task_id):
     """The notebook's names, the name of the work, and the source of its solution."""
-    path = SOLUTIONS[int(task_id[:2]) - 1]
+    path = solution_of(task_id)
     sources = [cell.source for cell in notebooks.code_cells(notebooks.read(path))]
     at = next(at for at, source in enumerate(sources) if task_id in notebooks.checks_in(source))
     return run_in_process(path), notebooks.checks_in(sources[at])[task_id], sources[at - 1]
@@ -118,6 +119,13 @@ def test_every_version_of_a_starter_is_not_attempted_however_it_is_laid_out(task
     for source in STARTERS[task_id]:
         laid_out = source.replace("    ", "\t").replace("):\n", "):  # my notes\n\n", 1)
         assert verdict_on(task_id, laid_out).status == "not attempted"
+
+
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+@pytest.mark.parametrize(("task_id", "awaited"), [("15.reads", "asyncio.gather"), ("15.settle", "run_call")])
+def test_a_forgotten_await_is_named(task_id, awaited):
+    assert verdict_with(task_id, f"await {awaited}", awaited).details["Likely cause"] == "An `await` is missing."
+    gc.collect()  # so that Python's own warning comes in this test
 
 
 def test_a_wrong_indentation_is_an_attempt():
