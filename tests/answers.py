@@ -412,4 +412,26 @@ def work(sql, ticket, user):
         ('.fetchone() != (user, "waiting")', ".fetchone()[0] != user", "no such ticket"),
         (' AND ticket = ?", ticket', '"', "and no other"),
     ),
+    "16.names": (
+        r"""
+def work(servers):
+    table = {}
+    for pair in [(server, tool) for server in servers for tool in servers[server]]:
+        plain = re.sub(r"[^\w-]", "_", "_".join(pair), flags=re.ASCII)
+        tries = (plain[: 64 - len(end)] + end for end in ["", *(f"_{n}" for n in range(2, 999))])
+        table[next(name for name in tries if name not in table)] = pair
+    return table""",
+        (", flags=re.ASCII", "", "Replace each other character"),
+        ("64 - len(end)", "64", "fits with its ending"),
+    ),
+    "16.result": (
+        r"""
+def work(r):
+    text = "\n".join(b.get("text", "[%s left out]" % b["type"]) for b in r["content"])
+    if not r["content"]:
+        text = "[no content]" if r["structured_content"] is None else json.dumps(r["structured_content"], indent=1)
+    return json.dumps(dict(error=text), ensure_ascii=False) if r["is_error"] else text""",
+        ('r["structured_content"] is None', 'not r["structured_content"]', "empty object"),
+        ('if r["is_error"]', "if False", "Mark a failure"),
+    ),
 }
