@@ -1,9 +1,11 @@
 """Each kind of widget, in real JupyterLab."""
 
+import re
 import shutil
 
 import pytest
-from lab import find_browser, jupyter_lab
+from lab import PANEL, find_browser, jupyter_lab
+from nbformat.v4 import new_code_cell, new_notebook
 from support import ROOT
 
 from toolcourse.commands import notebooks
@@ -51,8 +53,54 @@ def test_the_stepper_by_mouse_and_keyboard_and_after_reopening(lab):
 
     lab.command("docmanager:save")
     page = lab.open("notebooks/00_start_here.ipynb")
-    expect(lab.widget("stepper")).to_contain_text("Step 1 of 6")
+    expect(page.locator(".jp-OutputArea", has_text="Stepper: this is a saved copy")).to_contain_text("get_pypi_info")
     expect(page.locator(".jp-Notebook")).not_to_contain_text("Error displaying widget")
+
+
+def run_cells(lab, name, *sources):
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    cells = [
+        new_code_cell(source) for source in ("from toolcourse import *\nfrom toolcourse.widgets import *", *sources)
+    ]
+    notebooks.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), lab.folder / name)
+    return lab.run(name)
+
+
+def test_after_a_restart_a_widget_says_to_run_it_again_and_so_does_its_saved_copy(lab):
+    page = run_cells(lab, "restarted.ipynb", "ask_approval('pay', {'amount': 1250}, lambda approved: 'Paid.')")
+    approval = lab.widget("approval")
+    approve = approval.get_by_role("button", name="Approve")
+    expect(approve).to_have_css("pointer-events", "auto")
+    page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    expect(approve).to_have_css("pointer-events", "none")
+    expect(approve).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    notice, *icons = approval.evaluate(
+        "panel => [panel, ...panel.querySelectorAll('*')].map(part => getComputedStyle(part, '::before').content)"
+    )
+    assert "run this cell again" in notice and set(icons) == {"none"}
+
+    lab.command("docmanager:save")  # JupyterLab saves no state for a dead widget
+    assert "widget-view" not in (lab.folder / "restarted.ipynb").read_text(encoding="utf-8")
+    page = lab.open("restarted.ipynb")
+    copy = page.locator(".jp-OutputArea", has_text="run this cell again")
+    expect(copy).to_contain_text("1250")
+    expect(copy.get_by_role("button", name="Approve")).to_have_count(0)
+    lab.command("notebook:run-all-cells")
+    press(lab.widget("approval"), "Approve")
+    expect(lab.widget("approval")).to_contain_text("Paid.")
+
+
+def test_the_stepper_fits_a_projector_and_keeps_the_current_message_in_view(lab):
+    page = run_cells(lab, "projected.ipynb", "step_through(recorded('thinking'))")
+    stepper = lab.widget("stepper")
+    lab.command("application:toggle-presentation-mode")
+    page.evaluate("jupyterapp.shell.expandLeft()")
+    press(stepper, "Last")
+    expect(stepper).to_contain_text("Step 6 of 6")
+    stepper.evaluate("element => element.scrollIntoView()")
+    expect(stepper).to_be_in_viewport(ratio=0.99)
+    expect(stepper.locator(".tc-message.tc-now")).to_be_in_viewport(ratio=0.9)
+    expect(stepper.locator(".tc-step.tc-now")).to_be_in_viewport(ratio=0.9)
 
 
 def test_a_shipped_notebook_shows_its_content_before_it_is_run(lab):
@@ -70,7 +118,7 @@ def test_a_gauntlet_failure_links_to_its_lesson(lab):
     starter.source = starter.source.replace("raise NotImplementedError", "return None")
     notebooks.write(exercise, lab.folder / "exercises" / "attempt.ipynb")
     page = lab.run("exercises/attempt.ipynb")
-    expect(lab.widget("history-browser")).to_contain_text("Step 1 of")
+    expect(lab.widget("history-browser")).to_contain_text(re.compile(r"Step (\d+) of \1\."))
     page.get_by_role("row", name="An unknown tool").get_by_role("link").click()
     expect(page.get_by_role("heading", name="06 · Bad parameters")).to_be_visible()
 
@@ -81,7 +129,7 @@ def test_the_playground(lab):
     press(playground, "Ask")
     expect(playground).to_contain_text("Try 1: no call")
     playground.get_by_label("Description").fill("<script>x</script> Gives the latest version of a package.")
-    press(playground, "Ask")
+    playground.get_by_label("Question").press("Enter")
     expect(playground).to_contain_text("Try 2: a call. lookup: “<script>x</script>")
 
 
@@ -134,11 +182,12 @@ def test_failures_open_in_the_stepper_and_a_batch_runs_on_a_click(lab):
     page = lab.run("notebooks/11_measuring_descriptions.ipynb")
     failures = lab.widget("history-browser")
     failures.get_by_label("Open").select_option("clear, needless call: Explain what a Python decorator is.")
-    press(failures, "Last")
     expect(failures).to_contain_text('"decorator"')
     press(failures, "Open another")
     expect(failures.locator(".tc-message").first).to_contain_text("Thanks, that is all")
     expect(page.get_by_alt_text("Right first replies, of 48: vague 50%")).to_be_attached()
     batch = lab.widget("batch")
     press(batch, "Send 6 requests")
-    expect(batch).to_contain_text("Done: 6 results")
+    expect(batch).to_contain_text("Done: 6 results, from run 1")
+    press(batch, "Send 6 requests again")
+    expect(batch).to_contain_text("Done: 6 results, from run 2")

@@ -71,7 +71,8 @@ def lab(folder: Path, jupyter_options: list[str]) -> int:
             f"--ServerApp.root_dir={folder}",
             f"--ServerApp.terminado_settings=shell_command={shlex.join(terminal.shell_command())}",
             f"--LabApp.default_url=/lab/tree/{first_page}",
-            f"--LabApp.app_settings_dir={DATA / 'lab'}",  # saves widget state, so that a saved copy reopens whole
+            f"--LabApp.app_settings_dir={DATA / 'lab'}",
+            "--ServerApp.contents_manager_class=toolcourse.widgets.saved.Contents",
             *jupyter_options,
         ]
     )

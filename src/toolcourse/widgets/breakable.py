@@ -10,7 +10,7 @@ import ipywidgets as w
 from ..history import diagnose
 from ..history.reading import calls_of, read_request
 from .conversation import Conversation
-from .markup import box, esc
+from .markup import box, prose
 from .panel import Panel, button, show_outcome
 
 Messages = list[dict[str, Any]]
@@ -37,24 +37,27 @@ def break_history(request: dict[str, Any], send: Callable[..., Any], provider: s
     now = dict(request)
     history, outcome = w.HTML(), w.HTML()
 
-    def change(how: Callable[[Messages], Messages], prompt: str) -> None:
-        now["messages"] = how(good)
+    def change(chosen: str | None) -> None:
+        now["messages"] = BREAKS[chosen](good) if chosen else list(good)
+        for one in breaks:
+            (one.add_class if one.description == chosen else one.remove_class)("tc-on")
         conversation = Conversation(now["messages"])
         conversation.problems.clear()  # the learner predicts first
-        history.value = "".join(conversation.card(index) for index in range(len(now["messages"])))
-        outcome.value = box("soft", prompt)
+        cards = "".join(conversation.card(index) for index in range(len(now["messages"])))
+        history.value = box("title", f"The break that is on: {chosen}" if chosen else "No break is on") + cards
+        outcome.value = box("soft", predict if chosen else "The history is whole. Break it with a button above.")
 
     def resend() -> str:
         try:
             send(**now)
         except Exception as error:
-            found = "".join(box("message", f"<pre>{esc(problem)}</pre>") for problem in diagnose(now, provider))
-            return box("bad", f"<b>Refused.</b> {esc(error, 600)}") + box("title", "What diagnose says") + found
+            found = "".join(box("message", f"<pre>{prose(problem)}</pre>") for problem in diagnose(now, provider))
+            return box("bad", f"<b>Refused.</b> {prose(error, 600)}") + box("title", "What diagnose says") + found
         return box("good", "<b>Accepted.</b> The provider replied.")
 
     predict = "Will the provider accept this? If not, which message is at fault? Press Resend."
-    repair = partial(change, list, "The history is whole. Break it with a button above.")
-    breaks = w.HBox([button(label, partial(change, how, predict)) for label, how in BREAKS.items()])
+    repair = partial(change, None)
+    breaks = [button(label, partial(change, label)) for label in BREAKS]
     actions = w.HBox([button("Resend", lambda: show_outcome(outcome, resend), True), button("Repair", repair)])
     repair()
-    return Panel("Breakable history", [breaks, history, actions, outcome], Conversation(good).transcript())
+    return Panel("Breakable history", [w.HBox(breaks), history, actions, outcome], Conversation(good).transcript())

@@ -7,7 +7,7 @@ from ..history import Problem, diagnose
 from ..history.pairing import turns_of
 from ..history.reading import calls_of, function_of, read_request, text_of
 from ..history.shapes import Entry
-from .markup import box, code, esc, folded, table
+from .markup import box, code, esc, folded, prose, table
 
 MAX_CALLS_SHOWN = 8
 MAX_TRANSCRIPT = 60  # messages
@@ -17,6 +17,7 @@ class Conversation:
     def __init__(self, source: Any, provider: str | None = None) -> None:
         request = read_request(source)
         self.tools = request.get("tools") or []
+        self.tools_known = request.get("tools") is not None  # a history alone doesn't say what was offered
         self.messages = [m if isinstance(m, dict) else {"content": repr(m)} for m in request["messages"]]
         turns = list(turns_of(Entry(index, message) for index, message in enumerate(self.messages)))
         self.calls: dict[int, list[tuple[int, dict[str, Any]]]] = {}  # by message: each call, with its number
@@ -62,7 +63,7 @@ class Conversation:
         return ("".join(lines) or "<i>(empty)</i>") + self.flags(index)
 
     def flags(self, index: int | None) -> str:
-        return "".join(box("bad", f"<b>Problem:</b> {esc(p.message, 600)}") for p in self.problems.get(index, [])[:3])
+        return "".join(box("bad", f"<b>Problem:</b> {prose(p.message, 600)}") for p in self.problems.get(index, [])[:3])
 
     def card(self, index: int, current: bool = False) -> str:
         role = f'<span class="tc-soft">{index}</span> <b>{esc(self.messages[index].get("role"), 20)}</b> '
@@ -74,6 +75,11 @@ class Conversation:
         if left_out := len(self.messages) - len(shown):
             rows.append(("", "", f"and {left_out:,} more messages"))
         return self.flags(None) + table(("#", "Role", "Message"), rows)
+
+
+def is_error(result: Any) -> bool:
+    """Whether a result has the form that the lessons give to a refusal or a failure."""
+    return "".join(text_of(result)[:40].split()).startswith('{"error"')
 
 
 def mark(number: int | None) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..history.reading import function_of, text_of
-from .conversation import Conversation, mark
+from .conversation import Conversation, is_error, mark
 from .markup import box, count, esc
 
 LANES = ("Model", "Your program", "Tools")
@@ -63,12 +63,12 @@ def _describe_result(conversation: Conversation, index: int) -> tuple[str, str, 
         )
     number, call = conversation.answers[index]
     letter, name = mark(number), esc(function_of(call).get("name"), 24)
-    opening = text_of(conversation.messages[index].get("content"))[:20].replace(" ", "")
+    content = conversation.messages[index].get("content")
     # A history can't show whether a failed call reached the tool, so no arrow is drawn for one.
-    if opening.startswith('{"error"'):
+    if is_error(content):
         told = f"<b>Your program</b> answers call {letter} with an error: it refused the call, or the tool failed."
         return PROGRAM, told, box("note", f"{letter} error result")
-    if opening.startswith('{"repeat"'):
+    if text_of(content)[:20].replace(" ", "").startswith('{"repeat"'):
         return (
             PROGRAM,
             f"<b>Your program</b> sees that call {letter} is a repeat, and doesn't run it.",
@@ -88,4 +88,4 @@ def diagram(conversation: Conversation, steps: list[Step], position: int) -> str
         rows.append(box("step" + " now" * (step is steps[position]) + " flagged" * flagged, drawing))
     active = {actor, PROGRAM} if actor == TOOLS else {actor}
     lanes = "".join(f'<span class="{"tc-active" * (lane in active)}">{lane}</span>' for lane in LANES)
-    return box("lanes", lanes) + box("rows", "".join(rows))
+    return box("lanes", lanes) + box("latest clipped", box("rows", "".join(rows)))

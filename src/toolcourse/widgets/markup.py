@@ -23,6 +23,11 @@ def code(value: Any, limit: int = SHOW_AT_MOST) -> str:
     return f"<code>{esc(value, limit)}</code>"
 
 
+def prose(value: Any, limit: int = SHOW_AT_MOST) -> str:
+    """A sentence that marks its code with backticks. Not for a message, which is shown as it was written."""
+    return re.sub("`([^`\n]+)`", r"<code>\1</code>", esc(value, limit))
+
+
 def folded(text: str) -> str:
     if len(text) <= FOLD_AT:
         return esc(text)

@@ -8,7 +8,9 @@ from typing import Any
 import ipywidgets as w
 
 from ..errors import explanation
-from .markup import box, esc
+from .markup import box, prose
+
+HOW_TO_USE = "run this cell in JupyterLab to use it."
 
 
 @cache
@@ -24,7 +26,7 @@ class Panel(w.VBox):
         self.name, self.static = name, static
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        note = f"<p><small>{self.name}: run this cell in JupyterLab to use it.</small></p>"
+        note = f"<p><small>{self.name}: {HOW_TO_USE}</small></p>"
         return {**super()._repr_mimebundle_(**kwargs), "text/plain": f"<{self.name}>", "text/html": self.static + note}
 
 
@@ -34,13 +36,24 @@ def button(label: str, action: Callable[[], object], primary: bool = False) -> w
     return made
 
 
+def on_enter(field: w.Text, action: Callable[[], object]) -> None:
+    """`Text.on_submit` is deprecated, and watching the value instead would also act when the field is left."""
+    field.on_msg(lambda _, content, buffers: action() if content.get("event") == "submit" else None)
+
+
+def failure(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return box("bad", "<b>Interrupted.</b>")
+    return box("bad", f"<b>{type(error).__name__}</b>: {prose(explanation(error) or error, 1000)}")
+
+
 def show_outcome(view: w.HTML, work: Callable[[], str]) -> None:
     """Show what `work` returns, or its error. Left alone, an error in a callback would show nowhere."""
     view.value = box("soft", "Working…")
     try:
         view.value = work()
-    except Exception as error:
-        view.value = box("bad", f"<b>{type(error).__name__}</b>: {esc(explanation(error) or error, 1000)}")
+    except (Exception, KeyboardInterrupt) as error:
+        view.value = failure(error)
 
 
 class Controls(w.HBox):

@@ -1,6 +1,5 @@
 """Self-tests, whose answers stay hidden until one is chosen."""
 
-import re
 import tomllib
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from .markup import box, esc
+from .markup import box, prose
 from .panel import Panel, button
 
 QUESTIONS = Path(__file__).parents[1] / "data" / "self_tests.toml"
@@ -21,7 +20,7 @@ def self_test(lesson: str, path: str | Path = QUESTIONS) -> Panel:
         raise ValueError(f"There is no self-test {lesson!r}. Choose from: {', '.join(tests)}.")
     children, static = [], []
     for number, question in enumerate(tests[lesson], start=1):
-        asked = f"<p><b>{number}. {_text(question['ask'])}</b></p>"
+        asked = f"<p><b>{number}. {prose(question['ask'])}</b></p>"
         options = dict(zip("abcdefgh", question["options"], strict=False))
         reply = w.HTML()
         children.append(w.HTML(asked))
@@ -31,15 +30,11 @@ def self_test(lesson: str, path: str | Path = QUESTIONS) -> Panel:
                 button(f"{letter}. {option['say'].replace('`', '')}", partial(setattr, reply, "value", feedback))
             )
         children.append(reply)
-        listed = "<br>".join(f"{letter}. {_text(option['say'])}" for letter, option in options.items())
+        listed = "<br>".join(f"{letter}. {prose(option['say'])}" for letter, option in options.items())
         reasons = "<br>".join(_verdict(letter, option) for letter, option in options.items())
         static.append(f"{asked}<p>{listed}</p><details><summary>Answer</summary><p>{reasons}</p></details>\n")
     return Panel("Self-test", children, "".join(static))
 
 
 def _verdict(letter: str, option: dict[str, Any]) -> str:
-    return f"<b>{letter} is {'right' if option.get('right') else 'not it'}.</b> {_text(option['why'])}"
-
-
-def _text(text: str) -> str:
-    return re.sub("`([^`]+)`", r"<code>\1</code>", esc(text))
+    return f"<b>{letter} is {'right' if option.get('right') else 'not it'}.</b> {prose(option['why'])}"

@@ -24,18 +24,13 @@ def scrub(chunks: Iterable[Any], assemble: Callable[[list[Any]], tuple[dict[str,
     def draw() -> None:
         seen = controls.slider.value + 1
         message, finish = assemble(received[:seen])
+        ended = bool(finish) or seen == len(received)
         lines = [box("message", esc(message["content"], 500))] if message.get("content") else []
         for number, call in enumerate(calls_of(message)[:8]):
             name, arguments = (function_of(call).get(key, "") for key in ("name", "arguments"))
-            state = box("soft", "Whole JSON." if _parses(arguments) else "Not yet JSON.")
+            state = box("soft", "Whole JSON." if _parses(arguments) else "Not JSON." if ended else "Not yet JSON.")
             lines.append(box("message", f"{mark(number)} <b>{esc(name, 64)}</b> {code(arguments, 500)}{state}"))
-        if finish in ("stop", "tool_calls"):
-            lines.append(box("good", f"Finished with {code(finish)}. Now parse, check and run."))
-        else:
-            cut = finish or seen == len(received)
-            lines.append(
-                box("bad", "The stream was cut. Run nothing.") if cut else box("soft", "Not finished. Run nothing yet.")
-            )
+        lines.append(_ending(message, finish) if ended else box("soft", "Not finished. Run nothing yet."))
         arrived = box("title", f"Chunk {seen} of {len(received)}") + json_block(_fragment(received[seen - 1]))
         view.value = columns(arrived, box("title", "Assembled so far") + "".join(lines))
 
@@ -48,6 +43,17 @@ def scrub(chunks: Iterable[Any], assemble: Callable[[list[Any]], tuple[dict[str,
     return Panel("Scrubber", [controls, view], table(("Chunk", "Fragment"), rows))
 
 
+def _ending(message: dict[str, Any], finish: str | None) -> str:
+    if finish not in ("stop", "tool_calls"):
+        return box("bad", "The stream was cut. Run nothing.")
+    finished, calls = f"Finished with {code(finish)}", calls_of(message)
+    broken = [mark(n) for n, call in enumerate(calls) if not _parses(function_of(call).get("arguments", ""))]
+    if broken:
+        said = f"{finished}, but the arguments of {' '.join(broken[:8])} are not JSON."
+        return box("bad", f"{said} Answer such a call with an error, and don't run it.")
+    return box("good", f"{finished}. " + ("Now parse, check and run." if calls else "There is no call to run."))
+
+
 def _fragment(chunk: Any) -> dict[str, Any]:
     choice = (plain(chunk).get("choices") or [{}])[0]
     fields = {**(choice.get("delta") or {}), "finish_reason": choice.get("finish_reason")}
@@ -57,6 +63,6 @@ def _fragment(chunk: Any) -> dict[str, Any]:
 def _parses(text: str) -> bool:
     try:
         json.loads(text)
-    except (ValueError, RecursionError):
+    except (TypeError, ValueError, RecursionError):
         return False
     return True

@@ -12,6 +12,9 @@ from .markup import box, columns, count, esc, json_block
 from .panel import Controls, Panel, button
 
 MESSAGES_SHOWN = 5
+TOOLS_NOT_GIVEN = (
+    "Any tool definitions are sent too. They are not shown, because this view was given only the messages."
+)
 
 
 def step_through(messages: Any, tools: Any = None, *, provider: str | None = None) -> Panel:
@@ -21,17 +24,26 @@ def step_through(messages: Any, tools: Any = None, *, provider: str | None = Non
 
 
 def browse(histories: Mapping[str, Any]) -> Panel:
-    """Choose one of several histories by its label, and step through it."""
+    """Choose one of several histories by its label. It opens on its last step, where the outcome is."""
     if not histories:
         return Panel("History browser", [w.HTML("There is nothing to open.")], "<p>There is nothing to open.</p>")
     first = next(iter(histories))
     stepper = Stepper(Conversation(histories[first]))
     choice = w.Dropdown(options=list(histories), description="Open")
-    choice.observe(lambda change: stepper.load(Conversation(histories[change.new])), "value")
+    label = w.HTML()  # a dropdown cuts a long label short
+
+    def show(_: Any = None) -> None:
+        place = f'<span class="tc-soft">{choice.index + 1} of {len(histories)}.</span>'
+        label.value = box("title label", f"{place} {esc(choice.value)}")
+        stepper.load(Conversation(histories[choice.value]))
+        stepper.controls.slider.value = stepper.controls.slider.max
+
+    choice.observe(show, "value")
+    show()
     # JupyterLab keeps the arrow keys from a dropdown, so there is a button too.
     onward = button("Open another", lambda: setattr(choice, "index", (choice.index + 1) % len(histories)))
     static = f"<p>The first of {len(histories)}: {esc(first)}</p>{stepper.conversation.transcript()}"
-    return Panel("History browser", [w.HBox([choice, onward]), stepper], static)
+    return Panel("History browser", [w.HBox([choice, onward]), label, stepper], static)
 
 
 class Stepper(w.VBox):
@@ -87,6 +99,8 @@ class Stepper(w.VBox):
                     "<b>and the definition of</b> "
                     + esc(", ".join(str(function_of(t).get("name")) for t in tools), 200),
                 )
-        return (
-            box("title", title) + (box("soft", count(start, "earlier message") + ", then:") if start else "") + content
-        )
+        if step.request and not conversation.tools_known:
+            content += box("message soft", TOOLS_NOT_GIVEN)
+        earlier = box("soft", count(start, "earlier message") + ", then:") if start else ""
+        shown = earlier + content
+        return box("title", title) + box("fitted" if self.raw.value else "latest", f"<div>{shown}</div>")
