@@ -1,6 +1,5 @@
 """A chat to type into. Each turn shows its tokens, and opens in the stepper."""
 
-import asyncio
 import time
 from collections.abc import Callable
 from functools import partial
@@ -8,10 +7,9 @@ from typing import Any
 
 import ipywidgets as w
 
-from ..errors import explanation
 from .conversation import Conversation
 from .markup import box, code, count, esc
-from .panel import Panel, button
+from .panel import Panel, button, failure, on_enter
 from .stepper import Stepper
 
 Respond = Callable[[str, Callable[[str], None]], Any]
@@ -31,21 +29,8 @@ class _Chat:
         self.respond, self.tools, self.pause, self.tokens = respond, tools, pause, 0
         self.turns, self.opened = w.VBox(), w.VBox()
         self.total = w.HTML(box("soft", "Nothing is sent until you press Enter or Send."))
-        self.field = w.Text(description="You", placeholder="Type a question", continuous_update=False)
-        self.field.layout.flex, self.enter_was_pressed = "1", False
-        self.field.on_msg(self._on_key)
-        self.field.observe(lambda _: self._after_enter(), "value")
-
-    def _on_key(self, _field: w.Text, content: dict[str, Any], _buffers: Any) -> None:
-        """The page reports Enter first, and then the text, unless that is unchanged."""
-        if content.get("event") == "submit":
-            self.enter_was_pressed = True
-            asyncio.get_running_loop().call_later(0.3, self._after_enter)
-
-    def _after_enter(self) -> None:
-        if self.enter_was_pressed:
-            self.enter_was_pressed = False
-            self.send()
+        self.field = w.Text(description="You", placeholder="Type a question", layout={"flex": "1"})
+        on_enter(self.field, self.send)
 
     def send(self) -> None:
         text = self.field.value.strip()
@@ -59,7 +44,7 @@ class _Chat:
             if not hasattr(result, "stop"):
                 raise TypeError("`respond` must return the result of `run`.")
         except (Exception, KeyboardInterrupt) as error:  # in a callback it would show nowhere
-            turn.draw(box("bad", _said(error)))
+            turn.draw(failure(error))
             self.field.value = text
             return
         self._finish(turn, result)
@@ -69,8 +54,8 @@ class _Chat:
             turn.pieces = [result.answer]  # without what the model said before its calls
             turn.draw()
         else:
-            cause = f" {_said(result.error)}" if result.error else ""
-            turn.draw(box("bad", f"This turn has no answer. It stopped with {code(result.stop)}.{cause}"))
+            cause = failure(result.error) if result.error else ""
+            turn.draw(box("bad", f"This turn has no answer. It stopped with {code(result.stop)}.") + cause)
             self.field.value = turn.question
         facts = [count(len(result.audit), "call"), "no count of tokens"]
         if usage := result.usage:
@@ -106,7 +91,3 @@ class _Turn(w.VBox):
     def draw(self, note: str = "") -> None:
         answer = box("message said", f"<b>assistant</b> {esc(''.join(self.pieces))}") if self.pieces else ""
         self.view.value = box("message said", f"<b>user</b> {esc(self.question)}") + answer + note
-
-
-def _said(error: BaseException) -> str:
-    return f"<b>{type(error).__name__}</b> {esc(explanation(error) or error, 1000)}"

@@ -1,5 +1,6 @@
 """The frame that every widget shares, and its controls."""
 
+import asyncio
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -8,7 +9,9 @@ from typing import Any
 import ipywidgets as w
 
 from ..errors import explanation
-from .markup import box, esc
+from .markup import box, prose
+
+HOW_TO_USE = "run this cell in JupyterLab to use it."
 
 
 @cache
@@ -24,7 +27,7 @@ class Panel(w.VBox):
         self.name, self.static = name, static
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        note = f"<p><small>{self.name}: run this cell in JupyterLab to use it.</small></p>"
+        note = f"<p><small>{self.name}: {HOW_TO_USE}</small></p>"
         return {**super()._repr_mimebundle_(**kwargs), "text/plain": f"<{self.name}>", "text/html": self.static + note}
 
 
@@ -34,13 +37,40 @@ def button(label: str, action: Callable[[], object], primary: bool = False) -> w
     return made
 
 
+def on_enter(field: w.Text, action: Callable[[], object]) -> None:
+    """The page reports Enter first, and only then the text, unless that is unchanged. So wait for the text."""
+    field.continuous_update = False  # or Enter could overtake the last few keys
+    was_pressed = False
+
+    def pressed(_field: w.Text, content: dict[str, Any], _buffers: Any) -> None:
+        nonlocal was_pressed
+        if content.get("event") == "submit":
+            was_pressed = True
+            asyncio.get_running_loop().call_later(0.3, act)
+
+    def act(_change: Any = None) -> None:
+        nonlocal was_pressed
+        if was_pressed:
+            was_pressed = False
+            action()
+
+    field.on_msg(pressed)
+    field.observe(act, "value")
+
+
+def failure(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return box("bad", "<b>Interrupted.</b>")
+    return box("bad", f"<b>{type(error).__name__}</b>: {prose(explanation(error) or error, 1000)}")
+
+
 def show_outcome(view: w.HTML, work: Callable[[], str]) -> None:
     """Show what `work` returns, or its error. Left alone, an error in a callback would show nowhere."""
     view.value = box("soft", "Working…")
     try:
         view.value = work()
-    except Exception as error:
-        view.value = box("bad", f"<b>{type(error).__name__}</b>: {esc(explanation(error) or error, 1000)}")
+    except (Exception, KeyboardInterrupt) as error:
+        view.value = failure(error)
 
 
 class Controls(w.HBox):
