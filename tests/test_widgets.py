@@ -69,7 +69,14 @@ def field(panel, label):
 
 
 def press_enter(text):
-    text._handle_custom_msg({"event": "submit"}, [])
+    """As the page does it: Enter, and then the text."""
+
+    async def in_a_kernel():
+        typed, text.value = text.value, ""
+        text._handle_custom_msg({"event": "submit"}, [])
+        text.value = typed
+
+    asyncio.run(in_a_kernel())
 
 
 def tags_in(text):

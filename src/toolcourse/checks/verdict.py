@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..widgets.markup import esc
+from ..widgets.markup import esc, prose
 
 MIME = "application/vnd.toolcourse.verdict+json"
 PASSED, FAILED, NOT_ATTEMPTED = "passed", "failed", "not attempted"
@@ -23,7 +23,10 @@ class Verdict:
         return self.status == PASSED
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        lines = "".join(f"<br><b>{name}:</b> {esc(text, 1500)}" for name, text in self.details.items())
+        lines = ""
+        for name, text in self.details.items():
+            as_html = esc if name in ("When", "Actual") else prose  # those two quote values, which must stay exact
+            lines += f"<br><b>{name}:</b> {as_html(text, 1500)}"
         style = f"border-left: 4px solid {_COLOURS[self.status]}; padding: 4px 10px; white-space: pre-wrap"
         html = f'<div style="{style}"><b>{self.status.capitalize()}</b>: <code>{esc(self.task)}</code>{lines}</div>'
         return {"text/plain": repr(self), "text/html": html, MIME: {"task": self.task, "status": self.status}}

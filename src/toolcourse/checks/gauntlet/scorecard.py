@@ -39,7 +39,7 @@ class Scorecard:
 
 
 def _what_happened(trial: Trial) -> str:
-    html = esc(trial.fault)
+    html = prose(trial.fault)
     for name, text in trial.evidence.items():
         if name == "Stopped at":
             html += f"<br>{name} {code(text)}"
