@@ -7,7 +7,7 @@ from typing import Any
 
 from IPython.display import display
 
-from ...widgets.markup import code, esc, table
+from ...widgets.markup import code, esc, prose, table
 from ...widgets.stepper import browse
 from .case import LESSONS
 from .cases import CASES
