@@ -36,11 +36,12 @@ def get_pypi_info(pypi: httpx.Client, package: str) -> dict:
     response = pypi.get(f"/{package}/json", follow_redirects=True)
     if response.status_code == 404:
         error = f"No package named {package!r} was found on this index."
-        note = response.headers.get("x-sample-note", "")  # only the sample sends one
+        note = response.headers.get("x-sample-note", "")  # sent by the sample only
         return {"error": f"{error} {note}".strip()}
     response.raise_for_status()
     info = response.json()["info"]
-    return {key: info[key] for key in ("name", "version", "summary", "requires_python")}
+    fields = ("name", "version", "summary", "requires_python")
+    return {field: info[field] for field in fields}
 
 
 def run_call(pypi: httpx.Client, call: dict) -> dict:

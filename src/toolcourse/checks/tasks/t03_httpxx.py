@@ -88,7 +88,7 @@ def error_reaches_model(work: Any) -> None:
             done.require(error_in(parsed(told)), 'JSON text like {"error": "some text"}', actual=told, cause=cause)
             leaks = "sk-4242" in told or "10.0.0.7" in told
             done.require(
-                not leaks, "no token or address in the result", actual=told, cause="The exception's text was sent."
+                not leaks, "no secret or address in the result", actual=told, cause="The exception's text was sent."
             )
             for sent in map(done.result_of, (good, later)):
                 cause = "The other calls should still run."
