@@ -63,11 +63,13 @@ def score(message: dict, expected: list) -> str:
         return "needless call" if calls else "right"
     if not calls:
         return "no call"
-    wanted = [next(iter(one.items())) for one in expected]  # (name, allowed arguments)
+    # Each expected call is {name: allowed arguments}. Make it a pair.
+    wanted = [pair for one in expected for pair in one.items()]
     if sorted(call["name"] for call in calls) != sorted(name for name, _ in wanted):
         return "wrong tools"
     for order in permutations(calls):  # calls may come in any order
-        if all(call_fits(call, *want) for call, want in zip(order, wanted, strict=True)):
+        pairs = zip(order, wanted, strict=True)
+        if all(call_fits(call, name, allowed) for call, (name, allowed) in pairs):
             return "right"
     return "wrong arguments"
 
