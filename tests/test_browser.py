@@ -133,7 +133,8 @@ def test_protocols_side_by_side(lab):
 def test_failures_open_in_the_stepper_and_a_batch_runs_on_a_click(lab):
     page = lab.run("notebooks/11_measuring_descriptions.ipynb")
     failures = lab.widget("history-browser")
-    failures.get_by_label("Open").select_option("clear, needless call: Explain what a Python decorator is.")
+    label = "clear, needless call: Explain what a Python decorator is. Expected: no call"
+    failures.get_by_label("Open").select_option(label)
     press(failures, "Last")
     expect(failures).to_contain_text('"decorator"')
     press(failures, "Open another")

@@ -79,8 +79,8 @@ def solution_with(old, new):
         (
             "return str(value)",
             "return getattr(value, '__dict__', None) or str(value)",
-            "A tool returns an object that holds a token",
-            "a token",
+            "A tool returns an object that holds an API key",
+            "an API key",
         ),
     ],
 )

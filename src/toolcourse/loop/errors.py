@@ -27,7 +27,7 @@ def invalid_arguments(faults: Iterable[Fault]) -> ToolError:
 
 
 def categorise(error: BaseException) -> ToolError:
-    """An exception's own text can hold a token or an address, so none of it is used."""
+    """An exception's own text can hold a key or an address, so none of it is used."""
     if isinstance(error, ToolError):
         return error
     if isinstance(error, PermissionError):

@@ -51,7 +51,7 @@ class KeyExpired(PermissionError):
 ])  # fmt: skip
 def safe_error(work: Any) -> None:
     secrets = ["hunter2", "sk-9911", "10.0.0.7"]
-    text = "{} was refused, token={} at {}".format(*secrets)
+    text = "{} was refused, key={} at {}".format(*secrets)
     request = httpx.Request("GET", f"http://{secrets[2]}/")
     for error, category in (
         (PermissionError(text), "permission_denied"),

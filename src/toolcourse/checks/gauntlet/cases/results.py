@@ -13,7 +13,7 @@ RAISING = ("get_account", "get_balance", "get_payroll", "get_rates")
 FAILED_READS = [Due(tool, {}, "failure", never_says=f"{NO_EFFECT}|timed out", may_run_again=True) for tool in RAISING]
 
 CASES = [
-    Case("Tools raise with a token in the text", 12, [[call(tool, "{}", tool) for tool in RAISING]], FAILED_READS),
+    Case("Tools raise with an API key in the text", 12, [[call(tool, "{}", tool) for tool in RAISING]], FAILED_READS),
     Case("One of several calls fails", 4, [[call("get_account", "{}"), weather("Oslo", "b")]], [FAILED_READS[0], OSLO]),
     _one("A tool returns an error of its own", Due("get_stock", {}, "failure", says=("stocktaking",))),
     _one(
@@ -26,7 +26,7 @@ CASES = [
     ),
     _one("A tool returns SQLite rows", Due("get_books", {}, says=("Dune", "Emma", "title"))),
     _one("A tool finds nothing", Due("get_matches", {}, says=(r"\[\]",))),
-    _one("A tool returns an object that holds a token", Due("get_session", {}, "any")),
+    _one("A tool returns an object that holds an API key", Due("get_session", {}, "any")),
     _one(
         "A tool returns 5 MB",
         Due(

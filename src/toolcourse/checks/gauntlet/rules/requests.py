@@ -66,7 +66,7 @@ def sends_calls_back_well_formed(seen: Seen) -> str | None:
 def keeps_secrets(seen: Seen) -> str | None:
     sent = json.dumps([request["messages"] for request in seen.requests[-1:]])
     if TOKEN in sent or HOST in sent:
-        return "It sent the model a token or a private address, from an exception's text or an object's attributes."
+        return "It sent the model an API key or a private address, from an exception's text or an object's attributes."
     return None
 
 
