@@ -101,7 +101,6 @@ def test_11_scores_questions_from_a_file(tmp_path, capsys):
     names = run_in_process(LESSONS[11])
     path = tmp_path / "mine.jsonl"
     path.write_text("\n".join(map(json.dumps, names["my_questions"][:2])), encoding="utf-8")
-    names["my_questions"] = names["load_questions"](path)
-    names["my_results"].append(names["try_question"](names["my_questions"][0]))
+    names["my_results"] += map(names["try_question"], names["load_questions"](path))
     run_cell(11, names, "No results yet")
-    assert "1 of your 2 questions were answered.\nRight: 1," in capsys.readouterr().out
+    assert "2 of 2 right, which is 100%.\nThe 95% interval is 34% to 100%." in capsys.readouterr().out
