@@ -97,8 +97,8 @@ def test_right_answers_pass(task_id, old, new):
         ),
         (
             "07.repair",
-            "        repaired.append(",
-            '        if message.get("content") != "Noon.":\n            repaired.append(',
+            "[*lost(waiting), message]",
+            'lost(waiting) + ([] if message.get("content") == "Noon." else [message])',
             "Noon.",
         ),
         ("04.stars", ' and response.headers.get("x-ratelimit-remaining") == "0"', "", "sample/blocked"),
