@@ -1,5 +1,6 @@
 """A chat to type into. Each turn shows its tokens, and opens in the stepper."""
 
+import inspect
 import time
 from collections.abc import Callable
 from functools import partial
@@ -18,6 +19,8 @@ REDRAW_EVERY = 0.03  # seconds; each redraw sends the whole answer to the page
 
 def chat_box(respond: Respond, tools: Any = None, *, who: str, pause: float = 0) -> Panel:
     """`respond(text, on_text)` takes one turn, and returns what `run` returned. `pause` follows each piece of text."""
+    if inspect.iscoroutinefunction(respond):
+        raise TypeError("A button can't await, so `respond` must be a plain function. Use `run` in it, and not `arun`.")
     chat = _Chat(respond, tools, pause)
     heading = box("soft", f"Answering: {esc(who)}.")
     entry = w.HBox([chat.field, button("Send", chat.send, primary=True)])

@@ -36,13 +36,17 @@ def cost(work: Any) -> None:
     for usages, due, cause in cases:
         _require_cost(work, usages, PRICES, due, cause)
     _require_cost(
-        work, [plain | openai_cache], {"read": 1, "cached": 0, "written": 2}, 0.00034, "Use the given prices."
+        work,
+        [plain | openai_cache],
+        {"read": 1, "cached": 0, "written": 0.011},
+        0.00020077,
+        "Use the given prices, and don't round.",
     )
 
 
 def _require_cost(work: Any, usages: list[dict[str, Any]], prices: dict[str, Any], due: float, cause: str) -> None:
     tried = call(work, usages, prices, cause=cause)
-    tried.require(isinstance(tried.value, int | float) and math.isclose(tried.value, due), f"{due:g}")
+    tried.require(isinstance(tried.value, int | float) and math.isclose(tried.value, due), f"{due:.8g}")
 
 
 class Order(BaseModel):

@@ -91,20 +91,22 @@ def _a_failure_is_one_result(work: Any) -> None:
 
 def _cancelling_gets_through(work: Any) -> None:
     async def cancel_it() -> str:
-        begun, stopped = asyncio.Event(), asyncio.Event()
+        begun, stopped = asyncio.Semaphore(0), asyncio.Semaphore(0)  # each counts the reads that have got there
 
         async def hangs() -> Any:
-            begun.set()
+            begun.release()
             try:
                 await asyncio.Event().wait()
             finally:
-                stopped.set()
+                stopped.release()
 
-        running = asyncio.ensure_future(work([hangs], 60))
-        await begun.wait()
+        running = asyncio.ensure_future(work([hangs, hangs], 60))
+        for _ in range(2):
+            await begun.acquire()
         running.cancel()
         await asyncio.wait([running])
-        await stopped.wait()
+        for _ in range(2):
+            await stopped.acquire()
         return "CancelledError" if running.cancelled() else f"it returned {running.result()}"
 
     cause = "Let CancelledError pass, and let it reach the reads, as asyncio.gather does."

@@ -25,7 +25,9 @@ def names(work: Any) -> None:
     for servers, offered, cause in cases:
         pairs = [(server, tool) for server, tools in servers.items() for tool in tools]
         tried, due = call(work, servers, cause=cause), dict(zip(offered, pairs, strict=True))
-        tried.require(tried.value == due, repr(due))
+        has_the_names = isinstance(tried.value, dict) and tried.value.keys() == due.keys()
+        tried.require(has_the_names, repr(due))
+        tried.require(tried.value == due, repr(due), cause="Each name leads to a tuple: the server and the tool.")
 
 
 def _result(*blocks: dict[str, str], structured: Any = None, is_error: bool = False) -> dict[str, Any]:
@@ -43,8 +45,9 @@ def result(work: Any) -> None:
     as_text: list[tuple[dict[str, Any], str, str]] = [
         (_result(noon), "It is noon.", "A text block gives its text as it is."),
         (_result(noon, sunny), 'It is noon.\nIt is "sunny".', "Each block has a line."),
-        (_result(image, noon, audio), "[image left out]\nIt is noon.\n[audio left out]", "Another block gets a note with its type."),
+        (_result(image, noon, audio), "[image left out]\nIt is noon.\n[audio left out]", "Write [TYPE left out] for any other block."),
         (_result(noon, structured={"hour": 12}), "It is noon.", "Use structured_content only if there are no blocks."),
+        (_result(noon | {"text": ""}, noon), "\nIt is noon.", "Go by the block's type, since its text may be empty."),
         (_result(), "[no content]", "There may be no blocks and no structured_content."),
     ]  # fmt: skip
     for given, text, cause in as_text:
