@@ -366,4 +366,46 @@ def work(send, messages, shape, tries=2):
         ("messages + told", "messages", "what was wrong"),
         ("tries=2", "tries=3", "return None"),
     ),
+    "17.query": (
+        """
+def work(sql, customer, query):
+    copy = copy_of([row for row in sql("SELECT * FROM orders") if row["customer"] == customer])
+    try:
+        rows = [list(row) for row in copy.execute(query)]
+    except Exception as error:
+        return dict(error=str(error), columns=["id", "customer", "item", "euros", "note"])
+    finally:
+        copy.close()
+    return dict(rows=rows[:5], more=bool(rows[5:]))""",
+        (' if row["customer"] == customer', "", "only this customer's rows"),
+        ("bool(rows[5:])", "len(rows) >= 5", "left out"),
+        ("str(error)", '"Bad query"', "SQLite's message"),
+        ('"euros", ', "", "learns the columns"),
+    ),
+    "17.assistant": (
+        """
+def work(sql, customer):
+    def get_order(order: int):
+        own = {row["id"]: row for row in sql("SELECT * FROM orders") if row["customer"] == customer}
+        return own.get(order, {"error": f"No order {order}."})
+    def refund_order(order: int):
+        if "error" in (found := get_order(order)):
+            return found
+        if not sql("INSERT OR IGNORE INTO refunds VALUES (?, ?) RETURNING 1", order, found["euros"]):
+            raise ToolError("Paid already.", category="paid")
+        return {"paid": True}
+    return Tool(get_order, description="Get an order."), Tool(refund_order, description="Refund it.", writes=True)""",
+        (' if row["customer"] == customer', "", "signed-in customer's orders"),
+        ("def get_order(order: int", "def get_order(order: int, customer: str = customer", "even one with a default"),
+        ('f"No order {order}."', '"Not yours." if order < 40 else "No order."', "gives away"),
+        (", writes=True", "", "nobody approved"),
+        ("OR IGNORE", "OR REPLACE", "refunded before"),
+        (" OR IGNORE", "", "IntegrityError"),
+        ('found["euros"]', "1", "its euros"),
+        (
+            'def refund_order(order: int):\n        if "error" in (found := get_order(order)):',
+            'def refund_order(order: int, euros: int = 0):\n        if "error" in (found := get_order(order) | ({"euros": euros} if euros else {})):',
+            "must not choose the amount",
+        ),
+    ),
 }
