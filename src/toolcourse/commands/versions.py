@@ -18,6 +18,7 @@ Versions = dict[str, list[str]]
 # What was handed out before copies kept a list of their own. A release never needs to add to it.
 EARLY_VERSIONS = Path(__file__).parents[1] / "data" / "early_versions.json"
 HANDED_OUT = Path(MEMORY, "handed_out.json")
+APP = "notebooks/shop_assistant"  # only its code is handed out, and never the database that it makes
 
 
 def originals() -> dict[str, Path]:
@@ -25,6 +26,7 @@ def originals() -> dict[str, Path]:
     course = shipped_course()
     paths = [path for folder in (*FOLDERS, "tasks") for path in sorted(course.glob(f"{folder}/[!.]*.*"))]
     files = [path for path in paths if path.is_file() and path.suffix != ".html"]  # those are someone's handouts
+    files += sorted(path for kind in ("py", "html", "js") for path in course.glob(f"{APP}/[!.]*.{kind}"))
     return {path.relative_to(course).as_posix(): path for path in files}
 
 
