@@ -63,7 +63,7 @@ class Chats:
         """One statement both looks and takes, so of two clicks only one gets past."""
         take = "UPDATE chats SET ticket = NULL WHERE customer = ? AND ticket = ?"
         if not sql(self.shop, f"{take} RETURNING 1", customer, ticket):
-            raise HTTPException(409, "The chat had moved on, so nothing was done.")
+            raise HTTPException(409, "This chat changed in another tab. Try again.")
 
     def save(
         self, customer: str, messages: list, pending: list, notice: str = ""
@@ -214,8 +214,8 @@ class Assistant:
         notice = ""
         if result.stop not in ("answered", "needs_approval"):
             notice = f"No answer came ({result.stop}). Ask again, or start a new chat."
-        pending = [
-            {"id": call.id, "name": call.name, "arguments": call.arguments}
+        pending = [  # with the arguments as text, since JavaScript rounds long numbers
+            {"id": call.id, "name": call.name, "arguments": json.dumps(call.arguments)}
             for call in result.pending
         ]
         # Saved even with no answer, since a refund may have been made on the way.

@@ -27,7 +27,7 @@ function draw(state) {
   byId("pending").replaceChildren();
   for (const call of ticket ? state.pending : []) {
     // Show the call itself, since the model's account of it could be wrong.
-    const what = `${call.name} ${JSON.stringify(call.arguments)}`;
+    const what = `${call.name} ${call.arguments}`;
     const box = add(byId("pending"), "p", `The assistant wants to run ${what}`);
     for (const [label, approved] of [["Approve", true], ["Refuse", false]]) {
       const decide = () => post("/decide", { call: call.id, approved });
@@ -35,7 +35,7 @@ function draw(state) {
       add(box, "button", label).onclick = (click) => click.detail > 1 || decide();
     }
   }
-  byId("send").disabled = !ticket || state.pending.length > 0;
+  byId("send").disabled = !ticket;
   if (!ticket) {
     // A turn is running that another tab began, or this one before a reload.
     byId("notice").textContent = "The assistant is still answering.";
@@ -50,6 +50,7 @@ async function refresh(problem = "") {
     problem = UNREACHABLE;
   }
   if (problem) byId("notice").textContent = problem;
+  byId("notice").scrollIntoView({ block: "nearest" });  // it is the page's last line
 }
 
 async function showAnswer(response) {
@@ -58,7 +59,7 @@ async function showAnswer(response) {
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
     answer ??= add(byId("said"), "p", "", "assistant");
     answer.append(piece.value);
-    byId("form").scrollIntoView({ block: "nearest" });
+    byId("notice").scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -78,7 +79,6 @@ async function post(path, fields, onAccepted = () => {}) {
   }
   await refresh(problem);
   posting = false;
-  byId("form").scrollIntoView({ block: "nearest" });
 }
 
 byId("form").onsubmit = (event) => {

@@ -65,6 +65,8 @@ def query(work: Any) -> None:
         for customer, text, rows, more, cause in cases:
             tried = call(work, shop, customer, text, cause=cause)
             if isinstance(tried.value, dict) and isinstance(given := tried.value.get("rows"), list):
+                are_tuples = all(isinstance(row, tuple | list) for row in given)
+                tried.require(are_tuples, "a tuple for each row", cause="Return the rows as `fetchmany` gives them.")
                 tried.value = tried.value | {"rows": [list(row) if isinstance(row, tuple) else row for row in given]}
             tried.gives_fields({"rows": rows, "more": more})
         for text, message in [
