@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import re
 import subprocess
@@ -99,10 +100,12 @@ def execute(notebook: Any, path: Path, environment: dict[str, str], seconds: int
     )
     try:
         client.execute(cwd=str(path.parent), env=environment, cleanup_kc=True, stderr=subprocess.DEVNULL)
-    except AssertionError:
-        if client.km is None:  # nbclient takes Ctrl+C for itself, ends the kernel, and then trips over that
-            raise KeyboardInterrupt from None
-        raise
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         raise SetupError(f"{path.parent.name}/{path.name} failed, and was left as it was.\n{report}") from None
+    finally:
+        # nbclient takes Ctrl+C for itself and ends the kernel. Any of its tasks may then trip over that, and asyncio
+        # would log a traceback for each. This attribute is the only sign that it leaves.
+        if hasattr(client, "_async_cleanup_kernel_future"):
+            logging.getLogger("asyncio").setLevel(logging.CRITICAL)
+            raise KeyboardInterrupt from None
