@@ -95,6 +95,7 @@ def test_the_page_in_a_browser(tmp_path):
             expect(ask(ada, status)).to_contain_text("shipped")
             expect(ask(ben, status)).to_contain_text("no order 1002")
             ask(ada, refund)
+            expect(ada.locator("#pending")).to_contain_text("Teapot: you would get €30 back.")
             expect(ada.locator("#refunds")).to_have_text("none")
 
         markup = "<img src=x onerror=alert(1)>"  # the stand-in repeats it in its answer

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import openai
 import uvicorn
-from shop import SYSTEM, create_shop, sql, tools_for
+from shop import SYSTEM, create_shop, get_order, sql, tools_for
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -24,7 +24,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from toolcourse import SetupError, arun, connect
+from toolcourse import SetupError, ToolError, arun, connect
 
 HERE = Path(__file__).parent
 CUSTOMERS = ("ada", "ben")
@@ -92,6 +92,20 @@ async def posted(request: Request, **kinds: type) -> dict:
         if not isinstance(body, dict) or not isinstance(body.get(name), kind):
             raise HTTPException(400, f"Send {name} as a {kind.__name__}.")
     return body
+
+
+def in_words(shop: Path, customer: str, name: str, arguments: dict) -> str:
+    """What a waiting call would do, from the database, and not from the model."""
+    if name != "refund_order":
+        return ""  # if you add a write, describe it here
+    try:
+        order = get_order(shop, customer, int(arguments["order"]))
+    except ToolError:
+        return "You have no such order, so nothing would be paid."
+    if order["refunded"] or order["status"] != "delivered":
+        why = "was refunded already" if order["refunded"] else "is not delivered yet"
+        return f"{order['item']}: this order {why}, so nothing would be paid."
+    return f"{order['item']}: you would get €{order['euros']} back."
 
 
 class Assistant:
@@ -214,8 +228,13 @@ class Assistant:
         notice = ""
         if result.stop not in ("answered", "needs_approval"):
             notice = f"No answer came ({result.stop}). Ask again, or start a new chat."
-        pending = [  # with the arguments as text, since JavaScript rounds long numbers
-            {"id": call.id, "name": call.name, "arguments": json.dumps(call.arguments)}
+        pending = [
+            {
+                "id": call.id,
+                "name": call.name,
+                "arguments": json.dumps(call.arguments),  # JavaScript would round
+                "meaning": in_words(self.shop, customer, call.name, call.arguments),
+            }
             for call in result.pending
         ]
         # Saved even with no answer, since a refund may have been made on the way.

@@ -29,6 +29,7 @@ function draw(state) {
     // Show the call itself, since the model's account of it could be wrong.
     const what = `${call.name} ${call.arguments}`;
     const box = add(byId("pending"), "p", `The assistant wants to run ${what}`);
+    add(box, "b", call.meaning);
     for (const [label, approved] of [["Approve", true], ["Refuse", false]]) {
       const decide = () => post("/decide", { call: call.id, approved });
       // The second click of a double click could land on the next call's button.

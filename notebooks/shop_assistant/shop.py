@@ -43,6 +43,8 @@ def list_orders(shop: Path, customer: str) -> dict:
 
 def get_order(shop: Path, customer: str, order: int) -> dict:
     """Get an order's item, price, status and note, and whether it was refunded."""
+    if not 0 < order < 1_000_000_000:  # a model can write more than SQLite can hold
+        raise ToolError("An order's number has 1 to 9 digits. list_orders gives them.")
     query = "SELECT item, euros, status, note FROM orders WHERE id = ? AND customer = ?"
     rows = sql(shop, query, order, customer)
     if not rows:

@@ -89,6 +89,16 @@ async def test_a_planted_instruction_waits_and_can_be_refused(shop):
     assert refunds(shop) == [] and (await state(ada))["pending"] == []
 
 
+@pytest.mark.parametrize(
+    ("order", "meaning"),
+    [(1001, "€30"), (1002, "not delivered"), (2001, "no such"), (10**30, "no such")],
+)
+async def test_an_approval_says_what_would_be_paid(shop, order, meaning):
+    ada = await sign_in(start(shop, tool_call("refund_order", {"order": order})), "ada")
+    await post(ada, "/ask", text="A refund, please.")
+    assert meaning in (await state(ada))["pending"][0]["meaning"]
+
+
 async def test_two_clicks_and_a_second_chat_refund_once(shop):
     ada = await sign_in(start(shop, REFUND, "Done."), "ada")
     for _ in range(2):

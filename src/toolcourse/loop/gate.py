@@ -13,7 +13,7 @@ from .writes import Identity, Write, identify
 
 OUT_OF_TIME = ToolError("Not run: the time for this conversation is up.", "deadline")
 BUSY = ToolError("Not run: an earlier write may not have ended.", "busy")
-NOT_APPROVED = ToolError("Not run: this action needs approval, and it was not given.", "permission_denied")
+NOT_APPROVED = ToolError("Not run: permission for this action was refused, so nothing was done.", "permission_denied")
 
 
 @dataclass(frozen=True)
