@@ -365,6 +365,11 @@ def work(send, messages, shape, tries=2):
         return work(send, messages + told, shape, tries - 1)""",
         ("messages + told", "messages", "what was wrong"),
         ("tries=2", "tries=3", "return None"),
+        (
+            "    text = send(list(messages))",
+            "    try: text = send(list(messages))\n    except Exception: return None",
+            "Catch only",
+        ),
     ),
     "15.reads": (
         """
@@ -385,6 +390,8 @@ async def work(reads, seconds):
         ('"No luck"', "repr(end)", "exception's text"),
         ("asyncio.wait_for(read(), seconds)", "read()", "timeout of its own"),
         ("read(), seconds", "asyncio.shield(read()), seconds", "left running"),
+        ("read(), seconds", "read(), 0.02", "a number of your own"),
+        ("read(), seconds", "read(), 1", "a number of your own"),
         ("        raise", "        return []", "Let CancelledError pass"),
     ),
     "15.settle": (

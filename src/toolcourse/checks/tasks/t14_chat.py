@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..registry import task
+from ..requiring import attempt, expect
 from .support.messages import user
 from .support.trying import call
 
@@ -71,6 +72,21 @@ def shape(work: Any) -> None:
     _try_replies(
         work, [OTHER_SHAPE, NOT_JSON], None, "After two replies that don't fit, return None.", error="quantity"
     )
+    _a_failed_request_is_not_a_bad_reply(work)
+
+
+def _a_failed_request_is_not_a_bad_reply(work: Any) -> None:
+    def send(_messages: Any) -> str:
+        raise ConnectionError("The provider can't be reached.")
+
+    def outcome() -> str:
+        try:
+            return f"it returned {work(send, list(CHAT), Order)!r}"
+        except ConnectionError:
+            return "ConnectionError"
+
+    when, cause = "`send` raises ConnectionError", "Catch only ValidationError. Other errors are for the caller."
+    expect(attempt(outcome, when=when, cause=cause), "ConnectionError", when=when, cause=cause)
 
 
 def _try_replies(work: Any, replies: list[str], due: Order | None, cause: str, error: str = "") -> None:

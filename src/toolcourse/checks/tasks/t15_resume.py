@@ -89,6 +89,18 @@ def _a_failure_is_one_result(work: Any) -> None:
         tried.require("10.0.0.7" not in repr(results), "no private address", cause="The exception's text was sent.")
 
 
+def _the_limit_is_seconds(work: Any) -> None:
+    async def takes_a_while() -> Any:
+        await asyncio.sleep(0.1)
+        return {"stock": 3}
+
+    cause = "The limit is `seconds`, and not a number of your own."
+    for seconds, is_in_time in ((60, True), (0.01, False)):
+        when = f"a read takes 0.1 seconds, and `seconds` is {seconds}"
+        tried = awaited(partial(work, [takes_a_while], seconds), when=when, cause=cause)
+        tried.require((tried.value == [{"stock": 3}]) == is_in_time, "its result" if is_in_time else "an error")
+
+
 def _cancelling_gets_through(work: Any) -> None:
     async def cancel_it() -> str:
         begun, stopped = asyncio.Semaphore(0), asyncio.Semaphore(0)  # each counts the reads that have got there
@@ -121,6 +133,7 @@ def _cancelling_gets_through(work: Any) -> None:
 def reads(work: Any) -> None:
     _reads_overlap(work)
     _a_failure_is_one_result(work)
+    _the_limit_is_seconds(work)
     _cancelling_gets_through(work)
 
 
