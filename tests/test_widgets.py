@@ -167,7 +167,7 @@ def test_the_stepper_marks_the_message_at_fault_and_no_other(history, at_fault):
     panel = step_through(history)
     assert [index for index, row in enumerate(panel.static.split("<tr>")[2:]) if "Problem" in row] == [at_fault]
     shown = everything_shown(panel)
-    assert f"is broken</b> at message {at_fault}." in shown and "next request needs" not in shown
+    assert f"is broken</b> at message {at_fault} (step " in shown and "next request needs" not in shown
 
 
 def test_the_stepper_says_which_calls_still_wait():

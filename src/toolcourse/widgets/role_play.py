@@ -41,7 +41,7 @@ def be_the_model(messages: list[Any], tools: list[Any], execute: Callable[[str, 
         history.append({"role": "assistant", "content": answer.value})
         return shown() + box("soft", "No call in that message, so it is the answer.")
 
-    intro = "<p>This request is all that you can see.</p>" + request
+    intro = "<p>You can see only this request, and the messages that get added below.</p>" + request
     send_call, send_answer = partial(show_outcome, view, call), partial(show_outcome, view, reply)
     on_enter(name, send_call)
     on_enter(arguments, send_call)

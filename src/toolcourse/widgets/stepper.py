@@ -73,8 +73,9 @@ class Stepper(w.VBox):
         self.view.value = f'{self._warning()}<div class="tc-caption" role="status">{caption}</div>{both}'
 
     def _warning(self) -> str:
-        places = [f"message {index}" for index in self.conversation.problems if index is not None][:5]
-        broken = box("bad", f"<b>This history is broken</b> at {', '.join(places)}. Step there to see why.")
+        indexes = [index for index in self.conversation.problems if index is not None][:5]
+        places = [f"message {index} (step {self.steps.index(Step(index)) + 1})" for index in indexes]
+        broken = box("bad", f"<b>This history is broken</b> at {', '.join(places)}. That step says why.")
         return self.conversation.flags(None) + (broken if places else "")
 
     def _history(self, step: Step) -> str:

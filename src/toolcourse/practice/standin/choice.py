@@ -85,7 +85,7 @@ def _reason(readings: list[Reading], words: list[Word], question: Question) -> s
     unplaced = min((one.unplaced for one in readings), key=len) or [word for word in words if word.common]
     lacking = [word for word in unplaced if word.low.isalpha() and word.low not in GRAMMAR | CONDITIONS]
     if lacking := [word for word in lacking if not any(offer.knows(word) for offer in question.offers)]:
-        return f"No tool's name or description covers {listed(lacking)}. A question needs its tool's words."
+        return f"No tool's name or description covers {listed(lacking)}. Ask again, with words from a description."
     return f'I can\'t match "{question.quote(words)}" to a tool. Ask in full, with words from its description.'
 
 
