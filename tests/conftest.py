@@ -8,8 +8,10 @@ from support import DRIVERS, ROOT, talk_through
 from toolcourse.connection.course import open_course
 from toolcourse.connection.settings import Settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+# .ci/run asks for the thorough profile.
+for profile, examples in (("quick", 25), ("thorough", 100)):
+    settings.register_profile(profile, max_examples=examples, derandomize=True, deadline=None, database=None)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
 def pytest_collection_modifyitems(items):
@@ -31,6 +33,14 @@ def driver(request):
 @pytest.fixture(scope="session")
 def talk(driver):
     return partial(talk_through, driver)
+
+
+@pytest.fixture
+def short_gauntlet(monkeypatch):
+    """For tests that run lesson 12 again and again for the sake of its other cells."""
+    from toolcourse.checks.gauntlet import scorecard
+
+    monkeypatch.setattr(scorecard, "CASES", scorecard.CASES[:2])
 
 
 @pytest.fixture

@@ -44,13 +44,30 @@ class Lab:
         self.page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
         return self.page
 
+    def switch_to(self, notebook):
+        """Open a notebook in the page that is already loaded, which saves seconds."""
+        self.page.evaluate(
+            """async path => {
+                for (const open of [...jupyterapp.shell.widgets('main')]) {
+                    await open.sessionContext?.shutdown();
+                    open.dispose();
+                }
+                const panel = await jupyterapp.commands.execute('docmanager:open', {path});
+                await panel.context.ready;
+                await panel.sessionContext.ready;
+            }""",
+            notebook,
+        )
+        self.page.wait_for_function(f"{PANEL}?.sessionContext?.kernelDisplayStatus === 'idle'", timeout=90_000)
+        return self.page
+
     def command(self, name, **arguments):
         self.page.evaluate(
             "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
         )
 
     def run(self, notebook=None, **size):
-        page = self.open(notebook, **size)
+        page = self.switch_to(notebook) if self.page and notebook and not size else self.open(notebook, **size)
         self.command("notebook:run-all-cells")
         return page
 

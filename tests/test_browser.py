@@ -88,6 +88,8 @@ def test_after_a_restart_a_widget_says_to_run_it_again_and_so_does_its_saved_cop
     lab.command("notebook:run-all-cells")
     press(lab.widget("approval"), "Approve")
     expect(lab.widget("approval")).to_contain_text("Paid.")
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+    expect(page.get_by_role("button", name="Approve")).to_have_css("pointer-events", "none")
 
 
 def test_the_stepper_fits_a_projector_and_keeps_the_current_message_in_view(lab):
@@ -101,11 +103,12 @@ def test_the_stepper_fits_a_projector_and_keeps_the_current_message_in_view(lab)
     expect(stepper).to_be_in_viewport(ratio=0.99)
     expect(stepper.locator(".tc-message.tc-now")).to_be_in_viewport(ratio=0.9)
     expect(stepper.locator(".tc-step.tc-now")).to_be_in_viewport(ratio=0.9)
+    lab.command("application:toggle-presentation-mode")
 
 
 def test_a_shipped_notebook_shows_its_content_before_it_is_run(lab):
     shutil.copy(ROOT / "notebooks" / "04_parallel_calls.ipynb", lab.folder / "shipped.ipynb")
-    page = lab.open("shipped.ipynb")
+    page = lab.switch_to("shipped.ipynb")
     expect(page.locator(".jp-OutputArea table").first).to_contain_text("get_pypi_info")
     expect(page.locator(".jp-Notebook")).not_to_contain_text("Error displaying widget")
     lab.command("notebook:run-all-cells")

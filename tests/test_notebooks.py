@@ -67,7 +67,7 @@ def test_every_solution_passes_and_every_starter_is_not_attempted():
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-def test_any_cell_can_be_run_again_in_any_order(path, capsys):
+def test_any_cell_can_be_run_again_in_any_order(path, capsys, short_gauntlet):
     names = run_in_process(path)
     sources = [cell.source for cell in notebooks.code_cells(notebooks.read(path))]
     for source in random.Random(path.name).sample(sources * 2, 2 * len(sources)):

@@ -1,10 +1,11 @@
 """Every notebook that uses the chosen provider, through each hosted preset, on a server with that provider's rules."""
 
+import re
 from dataclasses import replace
 
 import httpx
 import pytest
-from support import LESSONS, SOLUTIONS, run_in_process
+from support import LESSONS, ROOT, SOLUTIONS, run_in_process
 
 from toolcourse import SetupError, connect
 from toolcourse.connection.presets import PRESETS
@@ -17,7 +18,7 @@ MODELS = [("deepseek", ""), ("openai", ""), ("openai", "gpt-6-luna"), ("openai",
 
 
 @pytest.fixture
-def pretend(monkeypatch, clean_settings):
+def pretend(monkeypatch, clean_settings, short_gauntlet):
     """Point a preset at a local app, and return what the app is sent."""
     from contextlib import ExitStack
 
@@ -44,8 +45,12 @@ def pretend(monkeypatch, clean_settings):
 @pytest.mark.parametrize(("provider", "model"), MODELS)
 def test_no_lesson_is_refused(pretend, provider, model):
     seen = pretend(provider, model)
-    for path in LIVE:
-        run_in_process(path)
+    for paths, page in ((LESSONS, LESSONS[0]), (SOLUTIONS, ROOT / "docs" / "models.md")):
+        for path in paths:
+            if path in LIVE:
+                run_in_process(path)
+        stated = re.search(r"about (\d+) (short )?requests", page.read_text(encoding="utf-8"))[1]
+        assert sum(request.method == "POST" for request, _ in seen) == pytest.approx(int(stated), rel=0.1)
     refused = [response.body["error"]["message"] for _, response in seen if response.status != 200]
     refused = [text for text in refused if text != ONLY_TEXT]  # lesson 14 asks for JSON, which a real model can write
     # Exercise 05 sends the hand-built message on purpose.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -26,9 +27,24 @@ def python(*arguments, **variables):
     return subprocess.run(command, capture_output=True, text=True, env=environment | variables, cwd=ROOT, timeout=120)
 
 
+def addresses(app):
+    return ["--base-url", mount(app) + "/v1", "--pypi-url", mount(practice_app()) + "/pypi"]
+
+
 def ask(app, *options, question=TWO, **variables):
-    addresses = ["--base-url", mount(app) + "/v1", "--pypi-url", mount(practice_app()) + "/pypi"]
-    return python(SCRIPT, question, *addresses, *options, **variables)
+    return python(SCRIPT, question, *addresses(app), *options, **variables)
+
+
+@pytest.fixture
+def ask_here(monkeypatch, capsys, clean_settings):
+    """Run the script in this process, which saves its imports. Returns what it printed."""
+
+    def run(app, *options, question=TWO):
+        monkeypatch.setattr(sys, "argv", [str(SCRIPT), question, *addresses(app), *options])
+        runpy.run_path(str(SCRIPT), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
 
 
 def test_lesson_06s_command():
@@ -54,34 +70,32 @@ LOW, NONE = ({"reasoning_effort": effort} for effort in ("low", "none"))
         ("openai", "gpt-4o-mini", {}, {}),
     ],
 )
-def test_each_provider_gets_a_switch_that_it_accepts(rules, model, off, on, think):
+def test_each_provider_gets_a_switch_that_it_accepts(ask_here, rules, model, off, on, think):
     sent = []
 
     def app(request):
         sent.append(request.body)
         return practice_app(rules)(request)
 
-    done = ask(app, "--model", model, *["--think"] * think)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("  call: ") == done.stdout.count("  result: ") == 2 and "Answer: [stand-in]" in done.stdout
+    said = ask_here(app, "--model", model, *["--think"] * think)
+    assert said.count("  call: ") == said.count("  result: ") == 2 and "Answer: [stand-in]" in said
     switches = [{key: body[key] for key in body.keys() - {"model", "messages", "tools"}} for body in sent]
     assert switches == [on if think else off] * 2
-    assert ("Thinking stays off" in done.stdout) == (think and on == off)
+    assert ("Thinking stays off" in said) == (think and on == off)
 
 
-def test_broken_arguments_do_not_spoil_the_history_for_ollama():
+def test_broken_arguments_do_not_spoil_the_history_for_ollama(ask_here):
     def app(request):
         if len(request.body["messages"]) == 1:
             return play(request.body, {"tool_calls": [tool_call("get_pypi_info", '{"package": "ht') | {"id": "a"}]})
         return practice_app("ollama")(request)
 
-    done = ask(app)
-    assert done.returncode == 0 and "not valid JSON" in done.stdout
+    assert "not valid JSON" in ask_here(app)
 
 
-def test_the_samples_note_reaches_the_answer():
-    done = ask(practice_app(), question="What is the latest version of torch?")
-    assert "small offline sample" in done.stdout.partition("Answer:")[2]
+def test_the_samples_note_reaches_the_answer(ask_here):
+    said = ask_here(practice_app(), question="What is the latest version of torch?")
+    assert "small offline sample" in said.partition("Answer:")[2]
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 403])
