@@ -153,6 +153,8 @@ def main(argv: list[str] | None = None) -> int:
     if rest and args.command != "lab":
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # jsonschema would spend 0.8 s on this optional checker of IRIs, which no command needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         return _dispatch(args, rest)
     except (SetupError, OSError) as error:
