@@ -106,7 +106,7 @@ def test_the_page_in_a_browser(tmp_path):
             ada.get_by_role("button", name="Approve").dblclick()
             expect(ada.locator("#refunds")).to_have_text("€30 for order 1001")
             second_tab.get_by_role("button", name="Approve").click()
-            expect(second_tab.locator("#notice")).to_contain_text("nothing was done")
+            expect(second_tab.locator("#notice")).to_contain_text("This click did nothing")
             expect(second_tab.locator("#refunds")).to_have_text("€30 for order 1001")
 
             expect(ask(ben, listing)).to_contain_text(markup)

@@ -102,9 +102,10 @@ def in_words(shop: Path, customer: str, name: str, arguments: dict) -> str:
         order = get_order(shop, customer, int(arguments["order"]))
     except ToolError:
         return "You have no such order, so nothing would be paid."
-    if order["refunded"] or order["status"] != "delivered":
-        why = "was refunded already" if order["refunded"] else "is not delivered yet"
-        return f"{order['item']}: this order {why}, so nothing would be paid."
+    if order["refunded"]:
+        return f"{order['item']}: refunded already, so nothing would be paid."
+    if order["status"] != "delivered":
+        return f"{order['item']}: €{order['euros']}, but only if it is delivered first."
     return f"{order['item']}: you would get €{order['euros']} back."
 
 
@@ -146,7 +147,8 @@ class Assistant:
         shown: dict = {"who": self.label, "customer": customer}
         if customer:
             chat = self.chats.load(customer)
-            shown |= {name: chat[name] for name in ("ticket", "pending", "notice")}
+            shown |= {name: chat[name] for name in ("ticket", "notice")}
+            shown["pending"] = [self.card(customer, call) for call in chat["pending"]]
             shown["said"] = [
                 {"role": message["role"], "text": message["content"]}
                 for message in chat["messages"]
@@ -156,6 +158,17 @@ class Assistant:
             paid = "SELECT id, refunds.euros FROM refunds JOIN orders ON id = order_id"
             shown["refunds"] = sql(self.shop, f"{paid} WHERE customer = ?", customer)
         return JSONResponse(shown, headers={"Cache-Control": "no-store"})
+
+    def card(self, customer: str, call: dict) -> dict:
+        """A waiting call as the page shows it, by how the shop stands now."""
+        try:
+            meaning = in_words(self.shop, customer, call["name"], call["arguments"])
+        except Exception:  # the customer must still be able to refuse
+            log.exception("The call could not be described.")
+            meaning = ""
+        # As text, since JavaScript rounds long numbers.
+        arguments = json.dumps(call["arguments"], ensure_ascii=False)
+        return call | {"arguments": arguments, "meaning": meaning}
 
     async def ask(self, request: Request) -> Response:
         body = await posted(request, ticket=str, text=str)
@@ -175,7 +188,9 @@ class Assistant:
         customer = self.customer(request)
         chat = self.chats.load(customer)
         if body["call"] not in [call["id"] for call in chat["pending"]]:
-            raise HTTPException(409, "That is no longer waiting, so nothing was done.")
+            raise HTTPException(
+                409, "That was settled already. This click did nothing."
+            )
         self.chats.claim(customer, body["ticket"])
         decisions = {body["call"]: body["approved"]}
         return self.stream_turn(customer, chat["messages"], decisions)
@@ -229,12 +244,7 @@ class Assistant:
         if result.stop not in ("answered", "needs_approval"):
             notice = f"No answer came ({result.stop}). Ask again, or start a new chat."
         pending = [
-            {
-                "id": call.id,
-                "name": call.name,
-                "arguments": json.dumps(call.arguments),  # JavaScript would round
-                "meaning": in_words(self.shop, customer, call.name, call.arguments),
-            }
+            {"id": call.id, "name": call.name, "arguments": call.arguments}
             for call in result.pending
         ]
         # Saved even with no answer, since a refund may have been made on the way.

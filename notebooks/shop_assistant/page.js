@@ -36,7 +36,7 @@ function draw(state) {
       add(box, "button", label).onclick = (click) => click.detail > 1 || decide();
     }
   }
-  byId("send").disabled = !ticket;
+  byId("send").disabled = byId("new-chat").disabled = !ticket;
   if (!ticket) {
     // A turn is running that another tab began, or this one before a reload.
     byId("notice").textContent = "The assistant is still answering.";

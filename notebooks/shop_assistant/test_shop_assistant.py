@@ -91,7 +91,7 @@ async def test_a_planted_instruction_waits_and_can_be_refused(shop):
 
 @pytest.mark.parametrize(
     ("order", "meaning"),
-    [(1001, "€30"), (1002, "not delivered"), (2001, "no such"), (10**30, "no such")],
+    [(1001, "€30"), (1002, "only if"), (2001, "no such"), (10**30, "no such")],
 )
 async def test_an_approval_says_what_would_be_paid(shop, order, meaning):
     ada = await sign_in(start(shop, tool_call("refund_order", {"order": order})), "ada")

@@ -13,7 +13,9 @@ from .writes import Identity, Write, identify
 
 OUT_OF_TIME = ToolError("Not run: the time for this conversation is up.", "deadline")
 BUSY = ToolError("Not run: an earlier write may not have ended.", "busy")
-NOT_APPROVED = ToolError("Not run: permission for this action was refused, so nothing was done.", "permission_denied")
+NOT_APPROVED = ToolError(
+    "Not run: it was declined, so nothing was done. Call it again only if the user asks again.", "permission_denied"
+)
 
 
 @dataclass(frozen=True)
