@@ -45,7 +45,15 @@ class Outcome:
 
 
 def guarded(function: Callable[[], Any], seconds: float) -> Outcome:
-    outcome, output, ended = Outcome(), _LastOutput(), threading.Event()
+    output = _LastOutput()
+    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+        outcome = run_for_at_most(seconds, function)
+    outcome.printed = output.text.strip()
+    return outcome
+
+
+def run_for_at_most(seconds: float, function: Callable[[], Any]) -> Outcome:
+    outcome, ended = Outcome(), threading.Event()
 
     def work() -> None:
         with contextlib.suppress(_Stop):
@@ -57,16 +65,14 @@ def guarded(function: Callable[[], Any], seconds: float) -> Outcome:
                 ended.set()
 
     thread = threading.Thread(target=work, daemon=True)
-    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
-        thread.start()
-        try:
-            limit = time.monotonic() + seconds
-            while not ended.wait(0.05) and time.monotonic() < limit:
-                pass
-        finally:  # an interrupt of the kernel must stop the thread too
-            outcome.timed_out = not ended.is_set()
-            if outcome.timed_out:  # Windows has no SIGALRM, and a thread can't be killed
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Stop))
-                outcome.stuck = not ended.wait(0.5)
-    outcome.printed = output.text.strip()
+    thread.start()
+    try:
+        limit = time.monotonic() + seconds
+        while not ended.wait(0.05) and time.monotonic() < limit:
+            pass
+    finally:  # an interrupt of the kernel must stop the thread too
+        outcome.timed_out = not ended.is_set()
+        if outcome.timed_out:  # Windows has no SIGALRM, and a thread can't be killed
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Stop))
+            outcome.stuck = not ended.wait(0.5)
     return outcome

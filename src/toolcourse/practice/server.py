@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from http.server import BaseHTTPRequestHandler
 from typing import Any
@@ -33,6 +33,10 @@ class Response:
     body: Any  # bytes are sent as they are, anything else as JSON
     headers: dict[str, str] = field(default_factory=dict)
     dropped: bool = False  # hang up before the promised end
+
+    def encoded(self) -> tuple[dict[str, str], bytes]:
+        body = self.body if isinstance(self.body, bytes) else json.dumps(self.body).encode()
+        return {"content-type": "application/json"} | self.headers, body
 
 
 App = Callable[[Request], Response]
@@ -62,15 +66,48 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
-class Server(socketserver.ThreadingTCPServer):
+class Router:
+    """The apps at one address, each under a prefix of its own."""
+
+    def __init__(self, url: str, app: App | None = None) -> None:
+        self.url = url
+        self.apps: dict[str, App] = {"": app} if app else {}
+
+    def answer(self, method: str, path: str, raw: bytes) -> Response:
+        prefix = "/".join(path.split("/")[:2])
+        prefix = prefix if prefix in self.apps else ""
+        response = _ask(self.apps.get(prefix), method, path.removeprefix(prefix), raw)
+        if location := response.headers.get("location"):
+            return replace(response, headers=response.headers | {"location": self.url + prefix + location})
+        return response
+
+
+def _ask(app: App | None, method: str, path: str, raw: bytes) -> Response:
+    try:
+        body = json.loads(raw) if raw else None
+    except (ValueError, RecursionError):
+        return refusal(400, "The body of the request is not valid JSON.")
+    if app is None:
+        return refusal(404, "Nothing answers at this address any more. Run the cell that made this client again.")
+    try:
+        return app(Request(method, path, body))
+    except BadRequest as error:
+        return refusal(400, str(error))
+    except Exception as error:  # its text stays out, because a recorder holds a key
+        why = (
+            f"The practice provider crashed with {type(error).__name__}. That is a bug in the course; please report it."
+        )
+        return Response(500, {"error": {"message": why, "type": "server_error", "param": None, "code": None}})
+
+
+class Server(socketserver.ThreadingTCPServer, Router):
     daemon_threads = True
     allow_reuse_address = sys.platform != "win32"  # on Windows it would let two servers share a port
     request_queue_size = 128
 
     def __init__(self, app: App | None = None, port: int = 0) -> None:
-        super().__init__(("127.0.0.1", port), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_address[1]}"
-        self.apps: dict[str, App] = {"": app} if app else {}
+        socketserver.ThreadingTCPServer.__init__(self, ("127.0.0.1", port), _Handler)
+        Router.__init__(self, f"http://127.0.0.1:{self.server_address[1]}", app)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # a client that hangs up is not our error
@@ -83,13 +120,11 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True  # with it, each request takes 44 ms
 
     def do_GET(self) -> None:
-        prefix = "/".join(self.path.split("/")[:2])
-        prefix = prefix if prefix in self.server.apps else ""
-        response = self._respond(self.server.apps.get(prefix), self.path.removeprefix(prefix))
-        body = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
+        response = self._respond()
+        headers, body = response.encoded()
         self.send_response(response.status)
-        for name, value in ({"content-type": "application/json"} | response.headers).items():
-            self.send_header(name, self.server.url + prefix + value if name == "location" else value)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("content-length", str(len(body) + response.dropped))
         self.end_headers()
         self.wfile.write(body)
@@ -97,32 +132,19 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_POST = do_GET
 
-    def _respond(self, app: App | None, path: str) -> Response:
+    def _respond(self) -> Response:
         length = self.headers.get("content-length", "0")
         if not length.isdecimal() or int(length) > MAX_BODY or "transfer-encoding" in self.headers:
             self.close_connection = True
             return refusal(413, "Send a body of at most 100 MB, with a Content-Length.")
-        try:
-            raw = self.rfile.read(int(length))
-            body = json.loads(raw) if raw else None
-        except (ValueError, RecursionError):
-            return refusal(400, "The body of the request is not valid JSON.")
-        if app is None:
-            return refusal(404, "Nothing answers at this address any more. Run the cell that made this client again.")
-        try:
-            return app(Request(self.command, path, body))
-        except BadRequest as error:
-            return refusal(400, str(error))
-        except Exception as error:  # its text stays out, because a recorder holds a key
-            why = f"The practice provider crashed with {type(error).__name__}. That is a bug in the course; please report it."
-            return Response(500, {"error": {"message": why, "type": "server_error", "param": None, "code": None}})
+        return self.server.answer(self.command, self.path, self.rfile.read(int(length)))
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
 
 
 @cache
-def _shared_server() -> Server:
+def shared_router() -> Router:
     server = Server()
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server
@@ -130,7 +152,7 @@ def _shared_server() -> Server:
 
 def mount(app: App) -> str:
     """Serve an app from this process. Its address can't be guessed, because a recorder holds a key."""
-    server, prefix = _shared_server(), "/" + secrets.token_hex(12)
+    server, prefix = shared_router(), "/" + secrets.token_hex(12)
     server.apps[prefix] = app
     return server.url + prefix
 
@@ -141,7 +163,7 @@ def mounted(app: App) -> Iterator[str]:
     try:
         yield url
     finally:
-        del _shared_server().apps[url.removeprefix(_shared_server().url)]
+        del shared_router().apps[url.removeprefix(shared_router().url)]
 
 
 # These talk plain HTTP to this machine: a proxy must not see them, and loading certificates would be wasted time.
