@@ -44,11 +44,11 @@ def title_of(page: BeautifulSoup, source: str) -> str:
     return Path(source).stem
 
 
-def document(title: str, body: str) -> bytes:
+def document(title: str, body: str, more_head: str = "") -> bytes:
     """A whole HTML file, with its style sheet inside."""
     head = (
         '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{html.escape(title)}</title>\n<style>{_style()}</style>"
+        f"<title>{html.escape(title)}</title>\n<style>{_style()}</style>{more_head}"
     )
     text = f'<!doctype html>\n<html lang="en">\n<head>\n{head}\n</head>\n<body>\n{body}\n</body>\n</html>\n'
     return text.encode("utf-8", errors="replace")
@@ -93,4 +93,6 @@ def _exporter() -> HTMLExporter:
 @cache
 def _style() -> str:
     sheets = [(DATA / name).read_text(encoding="utf-8") for name in ("widgets.css", "handout.css")]
-    return "\n".join([HtmlFormatter().get_style_defs(".highlight"), *sheets])
+    light, dark = (HtmlFormatter(style=name).get_style_defs(".highlight") for name in ("default", "monokai"))
+    code = f"@media print, (prefers-color-scheme: light) {{{light}}}\n@media screen and (prefers-color-scheme: dark) {{{dark}}}"
+    return "\n".join([code, *sheets])

@@ -28,9 +28,11 @@ def fill_in(chosen: dict[str, Any], course: Path, handouts_folder: Path) -> None
                 cell.outputs = original.outputs
         elif code_cells(notebook):
             to_run[source] = notebook
-    if not to_run:
-        return
+    if to_run:
+        run_all(to_run, course, handouts_folder)
 
+
+def run_all(to_run: dict[str, Any], course: Path, handouts_folder: Path) -> None:
     files = _files_to_copy(course, handouts_folder.resolve())
     print("This executes the code in these notebooks, with your permissions, on the stand-in and in a scratch copy:")
     print("\n".join(f"  {source}" for source in to_run), flush=True)
@@ -39,7 +41,7 @@ def fill_in(chosen: dict[str, Any], course: Path, handouts_folder: Path) -> None
         failures = {source: failure for source, failure in zip(to_run, results, strict=True) if failure}
     if failures:
         advice = (
-            "No handout was written. Fix the cell, or move the notebook to another folder. "
+            "No page was written. Fix the cell, or move the notebook to another folder. "
             "Tag the cell `raises-exception` if it is meant to fail, or `solution` if it needs a cell with that tag."
         )
         if any((notebooks.shipped_course() / source).exists() for source in failures):

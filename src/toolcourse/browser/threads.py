@@ -1,0 +1,60 @@
+"""What can be done without threads. Anything else that starts one gets a notice."""
+
+import asyncio
+import concurrent.futures
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn
+
+from pyodide.ffi import can_run_sync, run_sync
+
+from ..checks.gauntlet import scorecard
+from ..loop.drivers.threads import Threads
+from .notices import NotInBrowser
+
+
+def install() -> None:
+    threading.Thread.start = _refuse  # type: ignore[method-assign]
+    scorecard.judge = _refuse  # type: ignore[attr-defined]  # no loop could pass the cases in which a tool hangs
+    Threads.start = _run_at_once  # type: ignore[assignment]
+    concurrent.futures.ThreadPoolExecutor = _Pool  # type: ignore[assignment, misc]
+    asyncio.run = _wait_for  # type: ignore[assignment]
+
+
+def _refuse(*_: Any) -> NoReturn:
+    raise NotInBrowser("threads")
+
+
+def _run_at_once(_threads: Threads, function: Callable[..., Any], *arguments: Any) -> concurrent.futures.Future[Any]:
+    """For `run` and `arun`. They still drop a result that comes too late, but they have to wait for it."""
+    future: concurrent.futures.Future[Any] = concurrent.futures.Future()
+    future.set_result(function(*arguments))
+    return future
+
+
+def _wait_for(work: Any, **_options: Any) -> Any:
+    if not can_run_sync():
+        work.close()
+        raise NotInBrowser("threads, or a browser that can pause Python, such as a recent Chrome")
+    return run_sync(work)
+
+
+class _Pool(concurrent.futures.Executor):
+    """Each function runs on a stack of its own, and the others go on while it sleeps, as they would in threads."""
+
+    def __init__(self, max_workers: int | None = None, **_options: Any) -> None:
+        self.free = asyncio.Semaphore(max_workers or 32)
+
+    def map(self, function: Callable[..., Any], *iterables: Any, **_options: Any) -> Any:
+        calls = [partial(function, *arguments) for arguments in zip(*iterables, strict=False)]
+        return iter(_wait_for(self._run_all(calls)))
+
+    submit = _refuse  # type: ignore[assignment]
+
+    async def _run_all(self, calls: list[Callable[[], Any]]) -> list[Any]:
+        return await asyncio.gather(*[self._run(call) for call in calls])
+
+    async def _run(self, call: Callable[[], Any]) -> Any:
+        async with self.free:
+            return call()

@@ -1,0 +1,130 @@
+"""The notebooks in JupyterLite, on the built site."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from lab import PANEL
+from playwright.sync_api import expect
+from support import LESSONS, ROOT, SOLUTIONS, toolcourse
+from visiting import CLASSROOM, visiting
+
+from toolcourse.checks.verdict import MIME
+from toolcourse.commands import notebooks
+
+sys.path.append(str(ROOT / "scripts"))
+from website.pages import NOT_IN_BROWSER  # noqa: E402
+
+HTTPXX = "exercises/03_httpxx.ipynb"
+NOTICE = "Not in the browser"
+
+
+def text_of(cell):
+    """All that a cell shows as plain text, but for the note on where work is kept."""
+    pieces = [one.get("text") or one.get("data", {}).get("text/plain") or one["traceback"] for one in cell["outputs"]]
+    return "".join(text for text in map("".join, pieces) if not text.startswith("This notebook runs in your browser"))
+
+
+def verdicts(cells):
+    shown = [output.get("data", {}) for cell in cells for output in cell["outputs"]]
+    return {data[MIME]["task"]: data[MIME]["status"] for data in shown if MIME in data}
+
+
+def solution(start):
+    return [cell.source for cell in notebooks.read(SOLUTIONS[2]).cells if cell.source.startswith(start)][-1]
+
+
+@pytest.mark.parametrize("path", LESSONS + SOLUTIONS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_each_cell_shows_what_it_does_on_a_computer_or_says_why_not(visit, path):
+    name, visitor = f"{path.parent.name}/{path.name}", visit()
+    visitor.open(name)
+    cells, expected = visitor.run_all(), notebooks.code_cells(notebooks.read(path))
+    assert not [text_of(cell) for cell in cells if any(one["output_type"] == "error" for one in cell["outputs"])]
+    stopped = [cell for cell in cells if NOTICE in text_of(cell)]
+    assert bool(stopped) == (name.replace("solutions/", "exercises/") in NOT_IN_BROWSER)
+    for cell, on_a_computer in zip(cells, expected, strict=True):
+        assert cell in stopped or text_of(cell) == text_of(on_a_computer)
+    assert set(verdicts(cells).values()) <= {"passed"}
+    assert sum(visitor.served) <= 40_000_000
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", CLASSROOM])
+def test_from_a_page_to_its_widgets_and_back_after_a_reload(visit, host):
+    visitor = visit(host, viewport={"width": 1280, "height": 9000})
+    page = visitor.read("notebooks/04_parallel_calls.html")
+    page.get_by_role("link", name="Run it here").click()
+    visitor.wait_for_the_kernel()
+    visitor.run_all()
+    stepper = page.locator(".tc-stepper").first
+    for label, shown in (("Next", "Step 2 of 7"), ("Last", "[stand-in]")):
+        stepper.get_by_role("button", name=label).click()
+        expect(stepper).to_contain_text(shown)
+    expect(page.locator(".tc-timeline")).to_contain_text("In threads")
+    expect(page.locator(".jp-Notebook")).to_contain_text("File → Download")
+
+    page.wait_for_function(f"!{PANEL}.model.dirty")
+    page.reload()
+    visitor.wait_for_the_kernel()
+    expect(page.locator(".jp-OutputArea", has_text="get_pypi_info").first).to_be_visible()
+    expect(page.locator(".jp-Notebook")).not_to_contain_text("Error displaying widget")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "while True: pass",
+        "while True:\n        try: len('')\n        except Exception: pass",
+        "__import__('time').sleep(9e9)",
+    ],
+)
+def test_an_endless_loop_gets_a_verdict_and_the_kernel_goes_on(visit, body):
+    visitor = visit()
+    visitor.open(HTTPXX)
+    visitor.rewrite("def my_loop", f"def my_loop(*_):\n    {body}")
+    visitor.rewrite("def get_pypi_info", solution("def get_pypi_info"))
+    cells = visitor.run_all()
+    assert list(verdicts(cells).values()) == ["passed", "failed", "not attempted"]
+    assert "A loop that never ends" in "".join(map(text_of, cells))
+
+
+def test_only_the_stand_in_answers_and_what_cannot_run_takes_one_line(visit):
+    visitor = visit()
+    visitor.open("notebooks/00_start_here.ipynb")
+    tries = {
+        "question =": "print(connect('deepseek').label); from toolcourse import hint; hint('04.stars')",
+        'print("The model:"': "import httpx; httpx.get('http://127.0.0.1:9/')",
+        "for message in": "import subprocess; subprocess.run(['ls'])",
+        "messages =": "import threading; threading.Thread().start()",
+        "self_test": "while True: pass",
+    }
+    for start, source in tries.items():
+        visitor.rewrite(start, source)
+    _, who, *notices, endless = map(text_of, visitor.run_all())
+    assert "stand-in" in who and "Hint 1" in who
+    assert all(text.startswith(NOTICE) and text.count("\n") == 1 for text in notices), notices
+    assert "was stopped after" in endless
+
+
+def test_work_survives_a_reload_and_a_release_and_can_be_marked(site, tmp_path):
+    copy = shutil.copytree(site, tmp_path / "site")
+    with visiting(copy) as visit:
+        visitor = visit()
+        visitor.open(HTTPXX)
+        visitor.rewrite("def get_pypi_info", solution("def get_pypi_info"))
+        visitor.page.wait_for_function(f"!{PANEL}.model.dirty")  # saved with no click
+        for name in (HTTPXX, "exercises/04_github_stars.ipynb"):
+            released = copy / "run" / "files" / name
+            released.write_bytes(released.read_bytes().replace(b"# Exercise", b"# Newer exercise"))
+        visitor.page.reload()
+        visitor.wait_for_the_kernel()
+        assert verdicts(visitor.run_all())["03.not_found"] == "passed"
+        visitor.page.wait_for_function(f"!{PANEL}.model.dirty")
+        visitor.page.get_by_role("menuitem", name="File", exact=True).click()
+        with visitor.page.expect_download() as download:
+            visitor.page.get_by_role("menuitem", name="Download", exact=True).click()
+        download.value.save_as(tmp_path / "work" / download.value.suggested_filename)
+        visitor.open("exercises/04_github_stars.ipynb")
+        expect(visitor.page.get_by_role("heading", name="Newer exercise 04")).to_be_visible()
+    marks = json.loads(toolcourse("check", tmp_path / "work", "--json").stdout)
+    assert [row["status"] for row in marks] == ["passed", "not attempted", "not attempted"]
