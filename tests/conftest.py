@@ -16,7 +16,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 def pytest_collection_modifyitems(items):
     # The slowest files start first, so that the cores finish together.
-    items.sort(key=lambda item: item.path.name not in ("test_browser.py", "test_presets.py", "test_install.py"))
+    items.sort(key=lambda item: item.path.name not in ("test_browser.py", "test_marks.py", "test_presets.py"))
 
 
 @pytest.fixture(scope="session")

@@ -66,6 +66,7 @@ def run_cells(lab, name, *sources):
     return lab.run(name)
 
 
+@pytest.mark.slow
 def test_after_a_restart_a_widget_says_to_run_it_again_and_so_does_its_saved_copy(lab):
     page = run_cells(lab, "restarted.ipynb", "ask_approval('pay', {'amount': 1250}, lambda approved: 'Paid.')")
     approval = lab.widget("approval")
@@ -92,6 +93,7 @@ def test_after_a_restart_a_widget_says_to_run_it_again_and_so_does_its_saved_cop
     expect(page.get_by_role("button", name="Approve")).to_have_css("pointer-events", "none")
 
 
+@pytest.mark.slow
 def test_the_stepper_fits_a_projector_and_keeps_the_current_message_in_view(lab):
     page = run_cells(lab, "projected.ipynb", "step_through(recorded('thinking'))")
     stepper = lab.widget("stepper")
@@ -106,6 +108,7 @@ def test_the_stepper_fits_a_projector_and_keeps_the_current_message_in_view(lab)
     lab.command("application:toggle-presentation-mode")
 
 
+@pytest.mark.slow
 def test_a_shipped_notebook_shows_its_content_before_it_is_run(lab):
     shutil.copy(ROOT / "notebooks" / "04_parallel_calls.ipynb", lab.folder / "shipped.ipynb")
     page = lab.switch_to("shipped.ipynb")
@@ -115,6 +118,7 @@ def test_a_shipped_notebook_shows_its_content_before_it_is_run(lab):
     expect(lab.widget("timeline").locator(".tc-bar")).to_have_count(4)
 
 
+@pytest.mark.slow
 def test_a_gauntlet_failure_links_to_its_lesson(lab):
     exercise = notebooks.read(lab.folder / "exercises" / "12_gauntlet.ipynb")
     starter = next(cell for cell in exercise.cells if cell.source.startswith("def my_loop"))
@@ -126,6 +130,7 @@ def test_a_gauntlet_failure_links_to_its_lesson(lab):
     expect(page.get_by_role("heading", name="06 · Bad parameters")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_playground(lab):
     lab.run("notebooks/01_tool_description.ipynb")
     playground = lab.widget("playground")
@@ -136,6 +141,7 @@ def test_the_playground(lab):
     expect(playground).to_contain_text("Try 2: a call. lookup: “<script>x</script>")
 
 
+@pytest.mark.slow
 def test_being_the_model(lab):
     lab.run("notebooks/02_single_call.ipynb")
     game = lab.widget("you-be-the-model")
@@ -144,6 +150,7 @@ def test_being_the_model(lab):
     expect(game).to_contain_text('"requires_python": ">=3.9"')
 
 
+@pytest.mark.slow
 def test_breaking_a_history(lab):
     lab.run("notebooks/07_troubleshooting.ipynb")
     history = lab.widget("breakable-history")
@@ -157,6 +164,7 @@ def test_breaking_a_history(lab):
         expect(history).to_contain_text(error)
 
 
+@pytest.mark.slow
 def test_the_scrubber(lab):
     lab.run("notebooks/08_streaming.ipynb")
     scrubber = lab.widget("scrubber")
@@ -165,6 +173,7 @@ def test_the_scrubber(lab):
     expect(scrubber).to_contain_text("Now parse, check and run")
 
 
+@pytest.mark.slow
 def test_approval_does_not_block_run_all(lab):
     lab.run("notebooks/09_safe_actions.ipynb")
     lab.widget("self-test")
@@ -173,6 +182,7 @@ def test_approval_does_not_block_run_all(lab):
     expect(approval).to_contain_text("('Elm', '2027-03-02', '14:00')")
 
 
+@pytest.mark.slow
 def test_protocols_side_by_side(lab):
     lab.run("notebooks/10_four_protocols.ipynb")
     wires = lab.widget("side-by-side")
@@ -181,6 +191,7 @@ def test_protocols_side_by_side(lab):
     expect(wires).to_contain_text("tool_call_id")
 
 
+@pytest.mark.slow
 def test_failures_open_in_the_stepper_and_a_batch_runs_on_a_click(lab):
     page = lab.run("notebooks/11_measuring_descriptions.ipynb")
     failures = lab.widget("history-browser")
@@ -197,6 +208,7 @@ def test_failures_open_in_the_stepper_and_a_batch_runs_on_a_click(lab):
     expect(batch).to_contain_text("Done: 6 results, from run 2")
 
 
+@pytest.mark.slow
 def test_the_chat_takes_a_question_that_is_typed_and_entered_at_once(lab):
     page = lab.run("notebooks/14_a_chat.ipynb")
     chat = lab.widget("chat")

@@ -11,6 +11,7 @@ expect = pytest.importorskip("playwright.sync_api", reason="Playwright is in req
 pytestmark = pytest.mark.skipif(not find_browser() or os.name == "nt", reason="needs Chromium and bash")
 
 
+@pytest.mark.slow
 def test_a_learner_follows_the_notice_in_the_terminal(tmp_path):
     folder, name = tmp_path / "mon cours é", "exercises/12_gauntlet.ipynb"
     (folder / "exercises").mkdir(parents=True)

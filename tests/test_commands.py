@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from support import ROOT, toolcourse
 
 from toolcourse.commands import notebooks
@@ -39,6 +40,7 @@ def test_init_never_overwrites_and_a_learner_is_told_what_is_next(tmp_path):
     assert "1 of 2 tasks passed" in shown and "Next: fix 11.same_calls" in shown
 
 
+@pytest.mark.slow
 def test_a_teachers_own_lesson_from_template_to_nbval(tmp_path):
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("TOOLCOURSE", "CI", "PYTEST"))

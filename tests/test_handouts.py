@@ -93,6 +93,7 @@ def crawl(site):
     return names
 
 
+@pytest.mark.slow
 def test_the_shipped_course_needs_no_network_and_every_link_works(site, tmp_path, no_kernel, capsys):
     handouts(site, ROOT)
     expected = {f"{path.parent.name}/{path.stem}.html" for path in ROOT.glob("[ne]*s/*.ipynb")}

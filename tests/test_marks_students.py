@@ -351,6 +351,7 @@ def people_in(text):
     beside=st.sampled_from([{}, {f"exercises/{THREE}.ipynb": blank()}, {"rubric/rubric.pdf": b""}]),
     wrapping=st.sampled_from(["as it is", "folder", "zip"]),
 )
+@pytest.mark.slow
 def test_every_layout_gives_each_student_one_row_in_their_name_or_stops(class_, not_a_notebook, beside, wrapping):
     contents, expected = dict(beside), {}
     for who, student in zip(PEOPLE, class_, strict=False):

@@ -65,6 +65,7 @@ def statuses(done):
     return {row["status"] for row in json.loads(done.stdout)}
 
 
+@pytest.mark.slow
 def test_start_py_marks_the_working_copy_unless_given_a_path(clone, tmp_path):
     copy = clone / "my-course"
     assert statuses(start_py(clone, "check", "--json")) == {"not attempted"}  # the first command makes the copy
@@ -78,6 +79,7 @@ def test_start_py_marks_the_working_copy_unless_given_a_path(clone, tmp_path):
     assert statuses(start_py(clone, "check", "--json")) == {"passed"}  # from the copy that was kept
 
 
+@pytest.mark.slow
 def test_a_lesson_of_ones_own_in_a_working_copy_spoils_no_other(clone):
     copy = clone / "my-course"
     assert start_py(clone, "new", "13_mine").returncode == 0
@@ -93,6 +95,7 @@ def test_a_lesson_of_ones_own_in_a_working_copy_spoils_no_other(clone):
     assert "Refreshed" in start_py(clone, "refresh", str(lesson)).stdout
 
 
+@pytest.mark.slow
 def test_an_author_refreshes_the_clone_and_gets_no_copy_inside_a_copy(clone):
     copy = clone / "my-course"
     for cwd in (clone, copy / "notebooks"):

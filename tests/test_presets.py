@@ -43,6 +43,7 @@ def pretend(monkeypatch, clean_settings, short_gauntlet):
 
 
 @pytest.mark.parametrize(("provider", "model"), MODELS)
+@pytest.mark.slow
 def test_no_lesson_is_refused(pretend, provider, model):
     seen = pretend(provider, model)
     for paths, page in ((LESSONS, LESSONS[0]), (SOLUTIONS, ROOT / "docs" / "models.md")):
@@ -94,6 +95,7 @@ def test_a_model_that_needs_the_responses_api_is_named(pretend):
     ],
     ids=["empty", "never calls", "broken call for ever", "three bad calls for ever"],
 )
+@pytest.mark.slow
 def test_no_cell_assumes_that_the_model_behaves(pretend, message):
     from toolcourse.practice.script import play
 

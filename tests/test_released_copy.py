@@ -55,16 +55,19 @@ def test_it_is_brought_up_to_date_though_it_was_run_and_its_work_is_kept(copy):
             assert sources(copy / name) == sources(original), name
 
 
+@pytest.mark.slow
 def test_its_untouched_starters_are_not_attempted(copy):
     assert statuses(copy / "exercises") == dict.fromkeys([*RIGHT_ANSWERS, "12.gauntlet"], "not attempted")
 
 
+@pytest.mark.slow
 def test_its_solutions_still_pass(copy):
     pytest.importorskip("jsonschema_rs", reason="these answers import it, and it has no wheel for this platform")
     marks = statuses(copy / "solutions")  # the gauntlet has grown, so it is not among the answers
     assert {task: marks[task] for task in RIGHT_ANSWERS} == dict.fromkeys(RIGHT_ANSWERS, "passed")
 
 
+@pytest.mark.slow
 def test_its_other_right_answers_still_pass(copy):
     pytest.importorskip("jsonschema_rs", reason="these answers import it, and it has no wheel for this platform")
     names = {path.name[:2]: run_in_process(path) for path in copy.glob("solutions/*.ipynb")}

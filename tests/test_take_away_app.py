@@ -64,6 +64,7 @@ def running(folder, port=0):
 
 
 @pytest.mark.skipif(not find_browser(), reason="no Chromium on PATH or in TOOLCOURSE_BROWSER")
+@pytest.mark.slow
 def test_the_page_in_a_browser(tmp_path):
     api = pytest.importorskip("playwright.sync_api", reason="Playwright is in requirements-dev.txt")
     expect, folder = api.expect, tmp_path / "notebooks" / "shop_assistant"

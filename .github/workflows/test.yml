@@ -24,6 +24,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: python start.py test
+      - run: python start.py test -m slow
       - if: runner.os == 'Linux'
         run: .venv/bin/ruff check . && .venv/bin/ruff format --check . && .venv/bin/mypy
       - if: runner.os == 'Linux'

@@ -15,8 +15,8 @@ from .notices import NotInBrowser
 
 
 def install() -> None:
-    threading.Thread.start = _refuse  # type: ignore[method-assign]
-    scorecard.judge = _refuse  # type: ignore[attr-defined]  # no loop could pass the cases in which a tool hangs
+    threading.Thread.start = _refuse  # type: ignore[assignment]
+    scorecard.judge = _refuse  # type: ignore[attr-defined, assignment]  # no loop could pass the cases in which a tool hangs
     Threads.start = _run_at_once  # type: ignore[assignment]
     concurrent.futures.ThreadPoolExecutor = _Pool  # type: ignore[assignment, misc]
     asyncio.run = _wait_for  # type: ignore[assignment]
@@ -46,13 +46,13 @@ class _Pool(concurrent.futures.Executor):
     def __init__(self, max_workers: int | None = None, **_options: Any) -> None:
         self.free = asyncio.Semaphore(max_workers or 32)
 
-    def map(self, function: Callable[..., Any], *iterables: Any, **_options: Any) -> Any:
-        calls = [partial(function, *arguments) for arguments in zip(*iterables, strict=False)]
+    def map(self, fn: Callable[..., Any], *iterables: Any, **_options: Any) -> Any:
+        calls = [partial(fn, *arguments) for arguments in zip(*iterables, strict=False)]
         return iter(_wait_for(self._run_all(calls)))
 
     submit = _refuse  # type: ignore[assignment]
 
-    async def _run_all(self, calls: list[Callable[[], Any]]) -> list[Any]:
+    async def _run_all(self, calls: list[partial[Any]]) -> list[Any]:
         return await asyncio.gather(*[self._run(call) for call in calls])
 
     async def _run(self, call: Callable[[], Any]) -> Any:
