@@ -17,10 +17,12 @@ class Visitor:
     def __init__(self, page, url, served):
         self.page, self.url, self.served = page, url, served
         self.strays = []  # requests to any other address
-        page.on(
-            "request",
-            lambda request: request.url.startswith((url, "data:", "blob:")) or self.strays.append(request.url),
-        )
+        page.on("request", self.note_if_stray)
+
+    def note_if_stray(self, request):
+        is_for_the_service_worker = request.url.endswith("/api/service-worker-heartbeat")
+        if not request.url.startswith((self.url, "data:", "blob:")) and not is_for_the_service_worker:
+            self.strays.append(request.url)
 
     def read(self, path):
         self.page.goto(self.url + path)
@@ -79,7 +81,7 @@ def visiting(site: Path):
         def visitor(host="127.0.0.1", **options):
             served.clear()
             page = browser.new_context(**options).new_page()
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(60_000)
             return Visitor(page, f"http://{host}:{server.server_port}/a/course/", served)
 
         try:

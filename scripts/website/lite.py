@@ -52,6 +52,12 @@ def build(folder: Path, contents: dict[str, bytes], scratch: Path) -> None:
         f"--output-dir={folder}",
         folder=source,
     )
+    _add_script(folder / "lab" / "index.html", Path(__file__).with_name("keep_address.js"))
+
+
+def _add_script(page: Path, script: Path) -> None:
+    tag = f"<script>{script.read_text(encoding='utf-8')}</script>"
+    page.write_text(page.read_text(encoding="utf-8").replace("</body>", f"{tag}</body>"), encoding="utf-8")
 
 
 def _install_tools(folder: Path) -> Path:

@@ -77,6 +77,7 @@ def test_from_a_page_to_its_widgets_and_back_after_a_reload(visit, host):
         "while True:\n        try: len('')\n        except Exception: pass",
         "__import__('time').sleep(9e9)",
     ],
+    ids=["spins", "catches", "sleeps"],
 )
 def test_an_endless_loop_gets_a_verdict_and_the_kernel_goes_on(visit, body):
     visitor = visit()

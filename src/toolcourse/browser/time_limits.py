@@ -18,9 +18,10 @@ NEVER = float("inf")
 # Pyodide keeps reading item 0 of this, and takes a 2 for Ctrl+C. It rings again if someone's `except` swallows that.
 ALARM = run_js("""({
     at: Infinity,
+    rang: 0,
     get 0() {
-        if (Date.now() < this.at) return 0;
-        this.at = Date.now() + 20;
+        if (Date.now() < Math.max(this.at, this.rang + 20)) return 0;
+        this.rang = Date.now();
         return 2;
     },
     set 0(_) {},
@@ -62,7 +63,9 @@ def _run_for_at_most(seconds: float, function: Callable[[], Any]) -> guard.Outco
 
 
 def _sleep_in_naps(sleep: Callable[[float], None], seconds: float) -> None:
-    """The alarm is heard only while Python runs."""
+    """Code that sleeps doesn't hear the alarm, so it looks at the clock."""
     end = time.monotonic() + seconds
     while (left := end - time.monotonic()) > 0:
+        if time.time() * 1000 > ALARM.at:
+            raise TimeIsUp
         sleep(min(left, 0.05))

@@ -23,6 +23,7 @@ def awaited(start: Callable[[], Any], *, when: str, cause: str) -> Tried:
         require(inspect.isawaitable(work), when=when, expected="a coroutine", actual=work, cause="Use `async def`.")
         running = asyncio.ensure_future(work)
         await asyncio.wait([running], timeout=PATIENCE)
+        running.cancel()  # if it isn't done. In a browser, it would go on after the check
         require(running.done(), when=when, expected="a result", actual="still waiting", cause=cause)
         return running.result()
 
