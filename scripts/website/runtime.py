@@ -27,6 +27,8 @@ LEFT_OUT = {"jedi", "httpcore", "jupyterlab-widgets", "widgetsnbextension"}
 OWN_VERSIONS = {"httpx2-jsfetch": "1.0", "micropip": "0.11.1", "rpds-py": "2026.12.2"}
 # JupyterLite would download these one by one, unless it is told that they are loaded already.
 KERNEL_PACKAGES = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"]
+# Pygments' other languages would add 1.7 MB, and tracebacks are all that it colours.
+LEXERS = {"__init__", "_mapping", "python", "data"}
 SITE_PACKAGES = "/lib/python3.14/site-packages"
 
 
@@ -68,6 +70,9 @@ def _install_packages(packages: Path, kernel_wheels: Path) -> None:
         record.unlink()  # they name folders of this computer
     for folder in ("bin", "share"):
         shutil.rmtree(packages / folder, ignore_errors=True)
+    for lexer in packages.glob("pygments/lexers/*.py"):
+        if lexer.stem not in LEXERS:
+            lexer.unlink()
     not_needed = shutil.ignore_patterns("__pycache__", ".*", "commands", "content")
     shutil.copytree(Path(toolcourse.__file__).parent, packages / "toolcourse", ignore=not_needed)
     (packages / "startup.txt").write_text('get_ipython().extension_manager.load_extension("toolcourse.browser")\n')

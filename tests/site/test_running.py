@@ -44,7 +44,8 @@ def test_each_cell_shows_what_it_does_on_a_computer_or_says_why_not(visit, path)
     stopped = [cell for cell in cells if NOTICE in text_of(cell)]
     assert bool(stopped) == (name.replace("solutions/", "exercises/") in NOT_IN_BROWSER)
     for cell, on_a_computer in zip(cells, expected, strict=True):
-        assert cell in stopped or text_of(cell) == text_of(on_a_computer)
+        if cell not in stopped:
+            assert text_of(cell) == text_of(on_a_computer)
     assert set(verdicts(cells).values()) <= {"passed"}
     assert sum(visitor.served) <= 40_000_000
 

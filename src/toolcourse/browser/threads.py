@@ -3,7 +3,9 @@
 import asyncio
 import concurrent.futures
 import threading
+import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, NoReturn
 
@@ -13,6 +15,11 @@ from ..checks.gauntlet import scorecard
 from ..loop.drivers.threads import Threads
 from .notices import NotInBrowser
 
+IN_A_POOL = ContextVar("in_a_pool", default=False)
+# Pyodide's sleep lets other tasks go on. On a computer only other threads do, which is the point of lesson 15.
+_sleep_and_yield = time.sleep
+_sleep_and_block = time.sleep.__wrapped__  # type: ignore[attr-defined]
+
 
 def install() -> None:
     threading.Thread.start = _refuse  # type: ignore[assignment]
@@ -20,6 +27,12 @@ def install() -> None:
     Threads.start = _run_at_once  # type: ignore[assignment]
     concurrent.futures.ThreadPoolExecutor = _Pool  # type: ignore[assignment, misc]
     asyncio.run = _wait_for  # type: ignore[assignment]
+    time.sleep = _sleep
+
+
+def _sleep(seconds: Any) -> None:
+    sleep = _sleep_and_yield if IN_A_POOL.get() else _sleep_and_block
+    sleep(seconds)
 
 
 def _refuse(*_: Any) -> NoReturn:
@@ -56,5 +69,6 @@ class _Pool(concurrent.futures.Executor):
         return await asyncio.gather(*[self._run(call) for call in calls])
 
     async def _run(self, call: Callable[[], Any]) -> Any:
+        IN_A_POOL.set(True)
         async with self.free:
             return call()
