@@ -328,3 +328,14 @@ def test_a_paused_run_is_resumed_in_another_process(talk, resumed_by):
     assert (paid, answer, diagnose(messages, "llamacpp")) == ([1, 300], "Done.", [])
     assert [outcome for outcome, _ in audit] == ["ok", "ok", "permission_denied", "ok", "ok"]
     assert (audit[1][1], audit[4][1]) == ("1.0", "301.0")
+
+
+def test_a_denial_can_carry_a_reason(talk):
+    books = Books()
+    paused = talk(books.tools, [pay(n=1), pay(n=20)], approve="later")
+    small, large = paused.pending
+    denial = {"role": "tool", "tool_call_id": large.id, "content": json.dumps({"error": "Over the limit."})}
+    messages = [*paused.messages, denial]
+    result = talk(books.tools, "Done.", messages=messages, approve="later", decisions={small.id: True})
+    assert (result.stop, books.paid, diagnose(result.messages)) == ("answered", [1], [])
+    assert denial in result.messages

@@ -46,10 +46,12 @@ class Chats:
         self.shop = shop
         columns = "customer PRIMARY KEY, ticket, messages, pending, notice"
         sql(shop, f"CREATE TABLE IF NOT EXISTS chats ({columns})")
-        # A turn that was running when the app stopped is lost. Its refund may be
-        # approved again, which is safe: the table `refunds` takes it only once.
-        for row in sql(shop, "SELECT customer FROM chats WHERE ticket IS NULL"):
-            self.release(row["customer"], "The app stopped during the last turn.")
+
+    def recover(self) -> None:
+        """Free the chats that were in a turn when the app stopped. Only at a start."""
+        notice = "The app stopped during the last turn. Check the refunds paid."
+        for row in sql(self.shop, "SELECT customer FROM chats WHERE ticket IS NULL"):
+            self.release(row["customer"], notice)
 
     def load(self, customer: str) -> dict:
         rows = sql(self.shop, "SELECT * FROM chats WHERE customer = ?", customer)
@@ -65,6 +67,11 @@ class Chats:
         if not sql(self.shop, f"{take} RETURNING 1", customer, ticket):
             raise HTTPException(409, "This chat changed in another tab. Try again.")
 
+    def save_draft(self, customer: str, messages: list) -> None:
+        """What a claimed chat is left with if its turn never ends."""
+        draft = "UPDATE chats SET messages = ?, pending = '[]' WHERE customer = ?"
+        sql(self.shop, draft, json.dumps(messages), customer)
+
     def save(
         self, customer: str, messages: list, pending: list, notice: str = ""
     ) -> None:
@@ -76,6 +83,23 @@ class Chats:
         """Give a claimed chat a new ticket, and leave it as it was."""
         chat = self.load(customer)
         self.save(customer, chat["messages"], chat["pending"], notice)
+
+
+def with_unknown_outcomes(messages: list) -> list:
+    """The history, in which each call that still has no result gets one."""
+    error = "The turn was cut off, so this call may or may not have run. Check first."
+    answered = {message.get("tool_call_id") for message in messages}
+    calls = [call for message in messages for call in message.get("tool_calls") or []]
+    result = {"role": "tool", "content": json.dumps({"error": error})}
+    waiting = [call["id"] for call in calls if call["id"] not in answered]
+    return messages + [result | {"tool_call_id": call_id} for call_id in waiting]
+
+
+def first_to_send(messages: list) -> int:
+    """Old turns stay on the page, but go unsent. Ten go at a time, to spare a cache."""
+    starts = [i for i, message in enumerate(messages) if message["role"] == "user"]
+    dropped = max(0, len(starts) - 10) // 10 * 10
+    return starts[dropped]
 
 
 async def posted(request: Request, **kinds: type) -> dict:
@@ -118,6 +142,7 @@ class Assistant:
         create_shop(shop)
         sql(shop, "CREATE TABLE IF NOT EXISTS sessions (token PRIMARY KEY, customer)")
         self.chats = Chats(shop)
+        self.chats.recover()
         self.turns: set[asyncio.Task] = set()  # asyncio may drop a task nobody holds
 
     async def sign_in(self, request: Request) -> Response:
@@ -179,8 +204,9 @@ class Assistant:
         if chat["pending"]:
             raise HTTPException(409, "First approve or refuse what is waiting.")
         self.chats.claim(customer, body["ticket"])
-        question = {"role": "user", "content": text}
-        return self.stream_turn(customer, [*chat["messages"], question], {})
+        messages = [*chat["messages"], {"role": "user", "content": text}]
+        self.chats.save_draft(customer, messages)
+        return self.stream_turn(customer, messages, {})
 
     async def decide(self, request: Request) -> Response:
         """The page sends only a call's id. Its arguments come from the stored chat."""
@@ -192,6 +218,8 @@ class Assistant:
                 409, "That was settled already. This click did nothing."
             )
         self.chats.claim(customer, body["ticket"])
+        if body["approved"]:  # once it may have run, it can no longer be refused
+            self.chats.save_draft(customer, with_unknown_outcomes(chat["messages"]))
         decisions = {body["call"]: body["approved"]}
         return self.stream_turn(customer, chat["messages"], decisions)
 
@@ -222,10 +250,11 @@ class Assistant:
     async def take_turn(
         self, customer: str, messages: list, decisions: dict, on_text: Callable
     ) -> None:
+        start = first_to_send(messages)
         try:
             result = await arun(
                 self.client,
-                messages=messages,
+                messages=[messages[0], *messages[start:]],  # the system prompt too
                 tools=tools_for(self.shop, customer),
                 stream=True,
                 on_text=on_text,
@@ -248,7 +277,8 @@ class Assistant:
             for call in result.pending
         ]
         # Saved even with no answer, since a refund may have been made on the way.
-        self.chats.save(customer, result.messages, pending, notice)
+        whole = messages[:start] + result.messages[1:]
+        self.chats.save(customer, whole, pending, notice)
 
 
 def create_app(assistant: Assistant) -> Starlette:

@@ -31,7 +31,8 @@ function draw(state) {
     const box = add(byId("pending"), "p", `The assistant wants to run ${what}`);
     add(box, "b", call.meaning);
     for (const [label, approved] of [["Approve", true], ["Refuse", false]]) {
-      const decide = () => post("/decide", { call: call.id, approved });
+      const fields = { call: call.id, approved };
+      const decide = () => post("/decide", fields, () => box.remove());
       // The second click of a double click could land on the next call's button.
       add(box, "button", label).onclick = (click) => click.detail > 1 || decide();
     }

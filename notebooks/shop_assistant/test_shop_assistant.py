@@ -125,6 +125,28 @@ async def test_an_approval_survives_a_restart(shop, stopped_mid_turn):
     assert refunds(shop) == PAID
 
 
+async def test_a_paid_refund_cannot_be_refused_after_a_crash(shop):
+    before = start(shop, REFUND, "Done.")
+    ada = await sign_in(before, "ada")
+    await post(ada, "/ask", text="Refund order 1001.")
+    before.chats.save = lambda *_: None  # as if it had stopped before the turn's end
+    await decide(ada)
+
+    ada = await sign_in(start(shop, REFUND, "It was paid."), "ada")
+    assert (await decide(ada, approved=False)).status_code == 409
+    assert refunds(shop) == PAID
+    assert (await post(ada, "/ask", text="Well?")).text == "[scripted] It was paid."
+
+
+async def test_a_long_chat_is_kept_whole_and_sent_in_part(shop):
+    replies = [f"I was sent {turns} earlier turns." for turns in range(25)]
+    ada = await sign_in(start(shop, *replies), "ada")
+    for _ in range(25):
+        answer = await post(ada, "/ask", text="Hello.")
+    assert answer.text == "[scripted] I was sent 14 earlier turns."
+    assert len((await state(ada))["said"]) == 50
+
+
 async def test_a_refund_is_shown_even_if_no_answer_follows(shop):
     ada = await sign_in(start(shop, REFUND, {"content": ""}), "ada")
     await post(ada, "/ask", text="Refund order 1001.")
