@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from toolcourse.commands.workspace import DATA
+from toolcourse.widgets import saved
 
 from . import runtime
 from .programs import PIP, run
@@ -52,11 +53,13 @@ def build(folder: Path, contents: dict[str, bytes], scratch: Path) -> None:
         f"--output-dir={folder}",
         folder=source,
     )
-    _add_script(folder / "lab" / "index.html", Path(__file__).with_name("keep_address.js"))
+    _add_our_script(folder / "lab" / "index.html")
 
 
-def _add_script(page: Path, script: Path) -> None:
-    tag = f"<script>{script.read_text(encoding='utf-8')}</script>"
+def _add_our_script(page: Path) -> None:
+    facts = {"view": saved.VIEW, "runAgain": saved.RUN_AGAIN, "panel": saved.PANEL.pattern.replace("(?P<", "(?<")}
+    script = Path(__file__).with_name("lab.js").read_text(encoding="utf-8")
+    tag = f'<script type="module">const SAVED = {json.dumps(facts)};\n{script}</script>'
     page.write_text(page.read_text(encoding="utf-8").replace("</body>", f"{tag}</body>"), encoding="utf-8")
 
 

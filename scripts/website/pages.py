@@ -19,7 +19,7 @@ HERE = Path(__file__).parent
 # A test runs every notebook in the browser, and compares this with the ones that show a notice.
 NOT_IN_BROWSER = {
     "notebooks/11_measuring_descriptions.ipynb": "the tables and the chart need pandas",
-    "notebooks/12_production_loop.ipynb": "the gauntlet and the timeouts need threads",
+    "notebooks/12_production_loop.ipynb": "the gauntlet, and our own loop once it has timeouts, need threads",
     "exercises/12_gauntlet.ipynb": "the gauntlet needs threads",
     "notebooks/16_mcp.ipynb": "the servers and the bridge need the package mcp, and a second process",
 }

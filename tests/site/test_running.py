@@ -16,6 +16,7 @@ from toolcourse.commands import notebooks
 sys.path.append(str(ROOT / "scripts"))
 from website.pages import NOT_IN_BROWSER  # noqa: E402
 
+EXERCISES = [ROOT / "exercises" / path.name for path in SOLUTIONS]
 HTTPXX = "exercises/03_httpxx.ipynb"
 NOTICE = "Not in the browser"
 
@@ -35,7 +36,7 @@ def solution(start):
     return [cell.source for cell in notebooks.read(SOLUTIONS[2]).cells if cell.source.startswith(start)][-1]
 
 
-@pytest.mark.parametrize("path", LESSONS + SOLUTIONS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+@pytest.mark.parametrize("path", LESSONS + SOLUTIONS + EXERCISES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_each_cell_shows_what_it_does_on_a_computer_or_says_why_not(visit, path):
     name, visitor = f"{path.parent.name}/{path.name}", visit()
     visitor.open(name)
@@ -46,7 +47,7 @@ def test_each_cell_shows_what_it_does_on_a_computer_or_says_why_not(visit, path)
     for cell, on_a_computer in zip(cells, expected, strict=True):
         if cell not in stopped:
             assert text_of(cell) == text_of(on_a_computer)
-    assert set(verdicts(cells).values()) <= {"passed"}
+    assert set(verdicts(cells).values()) <= {"not attempted" if path in EXERCISES else "passed"}
     assert sum(visitor.served) <= 40_000_000
 
 
@@ -67,8 +68,31 @@ def test_from_a_page_to_its_widgets_and_back_after_a_reload(visit, host):
     page.wait_for_function(f"!{PANEL}.model.dirty")
     page.reload()
     visitor.wait_for_the_kernel()
-    expect(page.locator(".jp-OutputArea", has_text="get_pypi_info").first).to_be_visible()
-    expect(page.locator(".jp-Notebook")).not_to_contain_text("Error displaying widget")
+    expect(page.locator(".jp-OutputArea", has_text="run this cell again").first).to_contain_text("get_pypi_info")
+    expect(page.locator(".jp-Notebook")).not_to_contain_text("Loading widget")
+
+
+def test_on_a_phone_the_notebook_has_the_screen_and_the_keyboard(visit):
+    visitor = visit(viewport={"width": 375, "height": 740})
+    visitor.open("notebooks/00_start_here.ipynb")
+    assert visitor.page.locator(".jp-Notebook").bounding_box()["width"] > 280
+    for _ in range(2):
+        visitor.page.keyboard.press("Shift+Enter")
+    expect(visitor.page.locator(".jp-Notebook")).to_contain_text("Answering:")
+
+
+def test_a_flood_of_output_is_cut_and_the_stop_button_ends_it(visit):
+    visitor = visit()
+    visitor.open("notebooks/00_start_here.ipynb")
+    page = visitor.page
+    for flood, end in (("while True: print('again')", "is left out"), ("while True: display(1)", "more outputs")):
+        page.evaluate(f"{PANEL}.model.sharedModel.insertCell(0, {{cell_type: 'code', source: {json.dumps(flood)}}})")
+        page.locator(".jp-InputPrompt").first.click()
+        page.keyboard.press("Control+Enter")
+        expect(page.locator(".jp-OutputArea").first).to_contain_text(end)
+        page.get_by_role("button", name="Interrupt the kernel").click()
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+        visitor.wait_for_the_kernel()
 
 
 @pytest.mark.parametrize(
@@ -93,16 +117,20 @@ def test_an_endless_loop_gets_a_verdict_and_the_kernel_goes_on(visit, body):
 def test_only_the_stand_in_answers_and_what_cannot_run_takes_one_line(visit):
     visitor = visit()
     visitor.open("notebooks/00_start_here.ipynb")
-    tries = {
-        "question =": "print(connect('deepseek').label); from toolcourse import hint; hint('04.stars')",
-        'print("The model:"': "import httpx; httpx.get('http://127.0.0.1:9/')",
-        "for message in": "import subprocess; subprocess.run(['ls'])",
-        "messages =": "import threading; threading.Thread().start()",
-        "self_test": "while True: pass",
-    }
-    for start, source in tries.items():
-        visitor.rewrite(start, source)
-    _, who, *notices, endless = map(text_of, visitor.run_all())
+    tries = [
+        "from toolcourse import connect, hint; connect('deepseek'); hint('04.stars')",
+        "import httpx; httpx.get('http://127.0.0.1:9/')",
+        "import subprocess; subprocess.run(['ls'])",
+        "import threading; threading.Thread().start()",
+        "!ls",
+        "%pip install requests",
+        "import numpy as np",
+        "np.zeros(1)",
+        "while True: pass",
+    ]
+    cells = [{"cell_type": "code", "source": source, "metadata": {}, "outputs": []} for source in tries]
+    visitor.page.evaluate(f"cells => {PANEL}.model.fromJSON({{...{PANEL}.model.toJSON(), cells}})", cells)
+    who, *notices, endless = map(text_of, visitor.run_all())
     assert "stand-in" in who and "Hint 1" in who
     assert all(text.startswith(NOTICE) and text.count("\n") == 1 for text in notices), notices
     assert "was stopped after" in endless

@@ -5,7 +5,7 @@ The website's kernel loads this as an IPython extension. Nothing else imports it
 
 from typing import Any
 
-from . import network, notices, threads, time_limits
+from . import network, notices, output_limit, threads, time_limits
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -14,3 +14,4 @@ def load_ipython_extension(shell: Any) -> None:
     threads.install()
     time_limits.install(shell)
     notices.install(shell)
+    output_limit.install(shell)

@@ -9,10 +9,11 @@ from typing import Any, NoReturn
 
 from IPython.display import display
 
-ABSENT = ("matplotlib", "mcp", "numpy", "pandas")  # the course installs these on a computer, and not on the site
+ABSENT = ("matplotlib", "mcp", "pandas")  # the course installs these on a computer, and not on the site
 WELCOME = (
-    "This notebook runs in your browser, and only the stand-in answers. Your work is saved in this browser alone, "
-    "until its site data is cleared. To keep a copy, choose File → Download."
+    "This notebook runs in your browser. Only the stand-in answers here: a real model and the toolcourse commands need "
+    "the course on your computer. Your work is saved in this browser alone, until its site data is cleared. "
+    "To keep a copy, choose File → Download."
 )
 
 
@@ -23,7 +24,8 @@ class Notice(BaseException):
 class NotInBrowser(Notice):
     def __init__(self, need: str) -> None:
         super().__init__(
-            f"Not in the browser: this needs {need}. To run it, download the course and run `python start.py`."
+            f"Not in the browser: this needs {need}. "
+            "To run it, download the course from the site's front page, and run `python start.py`."
         )
 
 
@@ -56,17 +58,22 @@ class _Cells:
     def _notice_for(self, error: BaseException | None) -> BaseException | None:
         if isinstance(error, NameError):
             return self.never_set.get(error.name or "")
-        if isinstance(error, OSError) and error.errno == errno.ENOTSUP:
-            return NotInBrowser("a second process")
+        if isinstance(error, OSError) and (error.errno == errno.ENOTSUP or error.args == ("Not available",)):
+            return NotInBrowser("a terminal or a second process")
+        if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+            return NotInBrowser(f"the package {error.name}")
+        if type(error).__name__ == "PiplitePyPIDisabled":
+            return NotInBrowser("pip")
         return error
 
 
 def _names_set_in(source: str) -> list[str]:
     try:
-        nodes = ast.walk(ast.parse(source))
+        nodes = list(ast.walk(ast.parse(source)))
     except SyntaxError:  # IPython's own syntax, such as !ls
         return []
-    return [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    assigned = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    return assigned + [node.asname or node.name for node in nodes if isinstance(node, ast.alias)]
 
 
 class _AbsentPackages:

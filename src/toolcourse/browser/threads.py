@@ -50,7 +50,14 @@ def _wait_for(work: Any, **_options: Any) -> Any:
     if not can_run_sync():
         work.close()
         raise NotInBrowser("threads, or a browser that can pause Python, such as a recent Chrome")
-    return run_sync(work)
+    # An exception that passed through JavaScript would be shown as the cell's own, even if it is caught.
+    task = asyncio.ensure_future(work)
+    run_sync(_until_done(task))
+    return task.result()
+
+
+async def _until_done(task: asyncio.Future[Any]) -> None:
+    await asyncio.wait([task])
 
 
 class _Pool(concurrent.futures.Executor):

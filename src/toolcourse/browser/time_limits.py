@@ -19,8 +19,15 @@ NEVER = float("inf")
 ALARM = run_js("""({
     at: Infinity,
     rang: 0,
+    looked: 0,
+    isUp() {
+        const now = Date.now();
+        if (now - this.looked > 1000) this.at += now - this.looked;  // Python stood still, as it does in input()
+        this.looked = now;
+        return now > this.at;
+    },
     get 0() {
-        if (Date.now() < Math.max(this.at, this.rang + 20)) return 0;
+        if (!this.isUp() || Date.now() < this.rang + 20) return 0;
         this.rang = Date.now();
         return 2;
     },
@@ -47,7 +54,8 @@ def install(shell: Any) -> None:
 
 
 def _ring_in(seconds: float) -> None:
-    ALARM.at = (time.time() + seconds) * 1000
+    ALARM.looked = time.time() * 1000
+    ALARM.at = ALARM.looked + seconds * 1000
 
 
 def _run_for_at_most(seconds: float, function: Callable[[], Any]) -> guard.Outcome:
@@ -66,6 +74,6 @@ def _sleep_in_naps(sleep: Callable[[float], None], seconds: float) -> None:
     """Code that sleeps doesn't hear the alarm, so it looks at the clock."""
     end = time.monotonic() + seconds
     while (left := end - time.monotonic()) > 0:
-        if time.time() * 1000 > ALARM.at:
+        if ALARM.isUp():
             raise TimeIsUp
         sleep(min(left, 0.05))
