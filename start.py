@@ -84,6 +84,8 @@ def install(requirements: str) -> None:
 def main(arguments: list) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"The course needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if arguments[:1] == ["test"] and not (ROOT / "requirements-dev.txt").exists():
+        sys.exit("The website's download has no tests. To run them, get the course's repository.")
     install("requirements.txt")
     folder, toolcourse = None, ["toolcourse", "--course", str(COPY)]
     if arguments[:1] == ["test"]:

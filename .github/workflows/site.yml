@@ -13,6 +13,7 @@ concurrency: pages
 
 jobs:
   build:
+    if: github.event_name != 'push' || github.event.repository.has_pages
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:

@@ -30,12 +30,22 @@ function keepPlainCopies(notebook) {
   if (!shown.some((data) => SAVED.view in data)) delete notebook.metadata.widgets;
 }
 
+function workIn(notebook) {
+  const settings = ({ trusted, ...others }) => Object.entries(others).sort();
+  const work = (cell) => [cell.cell_type, [cell.source].flat().join(""), settings(cell.metadata), cell.outputs ?? []];
+  return JSON.stringify(notebook.cells.map(work));
+}
+
 function adjust(app) {
   const { contents } = app.serviceManager;
   const save = contents.save.bind(contents);
-  contents.save = (path, file) => {
-    if (file?.type === "notebook" && file.content?.cells) keepPlainCopies(file.content);
-    return save(path, file);
+  contents.save = async (path, file) => {
+    if (file?.type !== "notebook" || !file.content?.cells) return save(path, file);
+    keepPlainCopies(file.content);
+    // Opening a notebook changes its metadata. Saving just that would hide the site's later releases of it.
+    const stored = await contents.get(path, { content: true }).catch(() => null);
+    const isUnchanged = stored?.content?.cells && workIn(stored.content) === workIn(file.content);
+    return isUnchanged ? { ...stored, content: null, format: null } : save(path, file);
   };
   // The stop button can't reach a busy kernel here, so it offers what can.
   app.commands.commandExecuted.connect((_, { id }) => {

@@ -17,7 +17,8 @@ KERNEL = "@jupyterlite/pyodide-kernel-extension"
 AUTOSAVE_SECONDS = 2
 
 
-def build(folder: Path, contents: dict[str, bytes], scratch: Path) -> None:
+def build(folder: Path, contents: dict[str, bytes], used: dict[str, bytes], scratch: Path) -> None:
+    """`contents` go in the file browser. `used` are those among them that code reads."""
     python = _install_tools(scratch / "tools")
     source = scratch / "source"
     for name, content in contents.items():
@@ -26,7 +27,7 @@ def build(folder: Path, contents: dict[str, bytes], scratch: Path) -> None:
         path.write_bytes(_for_this_kernel(content) if path.suffix == ".ipynb" else content)
 
     kernel_wheels = scratch / "tools" / "share" / "jupyter" / "labextensions" / KERNEL / "static" / "pypi"
-    options = runtime.build(source / "static" / "pyodide", kernel_wheels, scratch)
+    options = runtime.build(source / "static" / "pyodide", kernel_wheels, used, scratch)
     kernel = {"disablePyPIFallback": True, "loadPyodideOptions": options}
     config = {"appName": "Tool Calling, Step by Step", "exposeAppInBrowser": True}
     # Otherwise each visit would reopen every notebook of the last one, and start a Python for each.

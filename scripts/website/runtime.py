@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import zipfile
 from importlib.metadata import PackageNotFoundError, requires, version
@@ -32,7 +33,7 @@ LEXERS = {"__init__", "_mapping", "python", "data"}
 SITE_PACKAGES = "/lib/python3.14/site-packages"
 
 
-def build(folder: Path, kernel_wheels: Path, scratch: Path) -> dict:
+def build(folder: Path, kernel_wheels: Path, used: dict[str, bytes], scratch: Path) -> dict:
     """Fill `folder`, which the site serves as static/pyodide. Returns the options that load it."""
     run("download Pyodide", find_node_program("npm"), "pack", PYODIDE, folder=scratch)
     shutil.unpack_archive(next(scratch.glob("pyodide-*.tgz")), scratch)
@@ -43,6 +44,7 @@ def build(folder: Path, kernel_wheels: Path, scratch: Path) -> dict:
     # Compiling at each start would take longer than all the rest.
     compiler = Path(__file__).with_name("compile.mjs")
     run("compile for the browser", find_node_program("node"), compiler, scratch)
+    _pack(used, packages / "toolcourse" / "packed")
 
     folder.mkdir(parents=True)
     for name in PYODIDE_FILES:
@@ -76,6 +78,14 @@ def _install_packages(packages: Path, kernel_wheels: Path) -> None:
     not_needed = shutil.ignore_patterns("__pycache__", ".*", "commands", "content")
     shutil.copytree(Path(toolcourse.__file__).parent, packages / "toolcourse", ignore=not_needed)
     (packages / "startup.txt").write_text('get_ipython().extension_manager.load_extension("toolcourse.browser")\n')
+
+
+def _pack(used: dict[str, bytes], folder: Path) -> None:
+    """For `toolcourse.browser.files`. It can't tell which folder a notebook is in, so it works in notebooks/."""
+    for name, content in used.items():
+        for path in {folder / name, folder / re.sub("^(exercises|solutions)/", "notebooks/", name)}:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
 
 
 def _with_needs() -> list[str]:

@@ -140,6 +140,8 @@ def test_work_survives_a_reload_and_a_release_and_can_be_marked(site, tmp_path):
     copy = shutil.copytree(site, tmp_path / "site")
     with visiting(copy) as visit:
         visitor = visit()
+        visitor.open("exercises/04_github_stars.ipynb")  # only looked at
+        visitor.page.wait_for_function(f"!{PANEL}.model.dirty")
         visitor.open(HTTPXX)
         visitor.rewrite("def get_pypi_info", solution("def get_pypi_info"))
         visitor.page.wait_for_function(f"!{PANEL}.model.dirty")  # saved with no click

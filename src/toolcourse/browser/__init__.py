@@ -5,11 +5,12 @@ The website's kernel loads this as an IPython extension. Nothing else imports it
 
 from typing import Any
 
-from . import network, notices, output_limit, threads, time_limits
+from . import files, network, notices, output_limit, threads, time_limits
 
 
 def load_ipython_extension(shell: Any) -> None:
     shell.Completer.use_jedi = False  # the site leaves it out, since it is large
+    files.install()
     network.install()
     threads.install()
     time_limits.install(shell)

@@ -116,7 +116,7 @@ def _name_in_course(file: Path, folder: Path, originals: dict[str, Path]) -> str
 def new(name: str, folder: Path) -> int:
     """Start a lesson of one's own from the template."""
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,60}", name, re.ASCII):
-        raise SetupError("Name the lesson with letters, digits, _ and -, such as 13_library.")
+        raise SetupError("Name the lesson with letters, digits, _ and -, such as 20_library.")
     files = {
         path: folder / path.parent.name / (name + path.suffix) for path in sorted(DATA.glob("template/*/my_lesson.*"))
     }

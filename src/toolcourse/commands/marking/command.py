@@ -63,7 +63,7 @@ def _mark_all(students: list[Student], course: Path, scratch: Path, seconds: flo
             try:
                 with started_kernel(scratch, Path(folder), copy / "exercises", cancelled) as kernel:
                     if exercise.task_files:  # first, so that no student's file can be why the checks don't load
-                        not_copied += copy_teachers_files(handin, exercise, course, copy)
+                        not_copied += copy_teachers_files(handin, exercise, copy)
                         load_checks(kernel, exercise, copy / "tasks")
                     not_copied += copy_students_files(handin, student, course, copy)
                     marks = run_cells(kernel, handin.code, exercise, seconds)

@@ -20,8 +20,9 @@ KEY = re.compile(rb"""(?i)\bsk-[\w-]{16}|(api.?key|token|secret|password)["'\] ]
 SHARED = ("tasks", "exercises", "notebooks", "data")
 
 
-def copy_teachers_files(handin: HandIn, exercise: Exercise, course: Path, target: Path) -> list[Path]:
+def copy_teachers_files(handin: HandIn, exercise: Exercise, target: Path) -> list[Path]:
     """Put what goes with a teacher's own exercise into `target`. Returns what was not copied."""
+    course = exercise.task_files[0].parents[1]  # it may be the clone, while the command acts on a working copy
     return _copy([(course / name, target / name) for name in SHARED], handin, target, list(exercise.task_files))
 
 
