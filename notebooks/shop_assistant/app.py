@@ -214,9 +214,8 @@ class Assistant:
         customer = self.customer(request)
         chat = self.chats.load(customer)
         if body["call"] not in [call["id"] for call in chat["pending"]]:
-            raise HTTPException(
-                409, "That was settled already. This click did nothing."
-            )
+            why = "That was settled already, or another tab changed the sign-in."
+            raise HTTPException(409, f"{why} This click did nothing.")
         self.chats.claim(customer, body["ticket"])
         if body["approved"]:  # once it may have run, it can no longer be refused
             self.chats.save_draft(customer, with_unknown_outcomes(chat["messages"]))
@@ -270,7 +269,9 @@ class Assistant:
         if result.error:  # its text is for you, and not for the customer
             log.error("The request to the model failed: %s", result.error)
         notice = ""
-        if result.stop not in ("answered", "needs_approval"):
+        if result.stop == "token_budget":
+            notice = "This chat has become too long. Start a new chat."
+        elif result.stop not in ("answered", "needs_approval"):
             notice = f"No answer came ({result.stop}). Ask again, or start a new chat."
         pending = [
             {"id": call.id, "name": call.name, "arguments": call.arguments}

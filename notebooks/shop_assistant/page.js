@@ -32,7 +32,7 @@ function draw(state) {
     add(box, "b", call.meaning);
     for (const [label, approved] of [["Approve", true], ["Refuse", false]]) {
       const fields = { call: call.id, approved };
-      const decide = () => post("/decide", fields, () => box.remove());
+      const decide = () => post("/decide", fields, () => settle(box));
       // The second click of a double click could land on the next call's button.
       add(box, "button", label).onclick = (click) => click.detail > 1 || decide();
     }
@@ -43,6 +43,11 @@ function draw(state) {
     byId("notice").textContent = "The assistant is still answering.";
     setTimeout(() => posting || refresh(), 1000);
   }
+}
+
+function settle(box) {
+  box.remove();
+  byId("refunds").textContent = "(not known until this turn ends)";
 }
 
 async function refresh(problem = "") {
@@ -95,4 +100,5 @@ byId("new-chat").onclick = () => post("/new-chat", {});
 for (const button of document.querySelectorAll("[data-customer]")) {
   button.onclick = () => post("/sign-in", { customer: button.dataset.customer });
 }
+window.onfocus = () => posting || refresh();  // another tab may have changed the chat
 refresh();

@@ -25,14 +25,18 @@ def build(folder: Path) -> None:
     chosen = _run_notebooks(folder, keys)
 
     exported = {source: exporter.export(notebook, source) for source, notebook in chosen.items()}
-    linked = links.connect(exported, COURSE, lambda path: privacy.may_hand_out(path, COURSE, keys))
+    shown = {}  # linked files, and also images, which a page holds within it and a notebook doesn't
+
+    def may_copy(path: Path) -> bool:
+        if is_allowed := privacy.may_hand_out(path, COURSE, keys):
+            shown[path.relative_to(COURSE).as_posix()] = path.read_bytes()
+        return is_allowed
+
+    linked = links.connect(exported, COURSE, may_copy)
     used = contents.files_that_code_uses(chosen, COURSE, keys)
-    if extras := sorted(linked.keys() | used.keys()):
-        print(
-            f"These files are published as they are, since a notebook links to them or uses them: {', '.join(extras)}."
-        )
+    contents.describe([*chosen, *shown, *used], COURSE)
     app = {name: content for name, content in own_files.items() if name.startswith(versions.APP)}
-    working_copy = app | linked | used | contents.as_files(chosen)
+    working_copy = app | shown | used | contents.as_files(chosen)
     files = linked | pages.Site(exported).files() | {"course.zip": contents.zipped(own_files | working_copy)}
 
     print("Building JupyterLite. This takes a minute.", flush=True)
@@ -56,10 +60,7 @@ def _check_folder(folder: Path) -> None:
 
 def _run_notebooks(folder: Path, keys: re.Pattern[str]) -> dict[str, Any]:
     """All that gets a page, by its path in the course, with the stand-in's outputs."""
-    for path in sorted(COURSE.glob("my-course/notebooks/*.ipynb")):
-        if not (COURSE / "notebooks" / path.name).exists() and not choosing.SCRATCH_NAME.search(path.stem):
-            print(f"Left out my-course/notebooks/{path.name}. To publish it, move its files out of my-course/.")
-    lessons, exercises, solutions = choosing.lessons(COURSE), choosing.exercises(COURSE), contents.solutions(COURSE)
+    lessons, exercises, solutions = contents.lessons(COURSE), choosing.exercises(COURSE), contents.solutions(COURSE)
     if FIRST_LESSON not in lessons:
         raise SetupError(f"The front page shows the stepper of {FIRST_LESSON}, which is missing. Put it back.")
     with_code = {source: notebook for source, notebook in lessons.items() if source.endswith(".ipynb")}

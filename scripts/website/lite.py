@@ -59,7 +59,7 @@ def build(folder: Path, contents: dict[str, bytes], used: dict[str, bytes], scra
 
 def _add_our_script(page: Path) -> None:
     facts = {"view": saved.VIEW, "runAgain": saved.RUN_AGAIN, "panel": saved.PANEL.pattern.replace("(?P<", "(?<")}
-    script = Path(__file__).with_name("lab.js").read_text(encoding="utf-8")
+    script = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lab_saving.js", "lab.js"))
     tag = f'<script type="module">const SAVED = {json.dumps(facts)};\n{script}</script>'
     page.write_text(page.read_text(encoding="utf-8").replace("</body>", f"{tag}</body>"), encoding="utf-8")
 

@@ -81,7 +81,7 @@ def _install_packages(packages: Path, kernel_wheels: Path) -> None:
 
 
 def _pack(used: dict[str, bytes], folder: Path) -> None:
-    """For `toolcourse.browser.files`. It can't tell which folder a notebook is in, so it works in notebooks/."""
+    """For `toolcourse.browser.plain_http`. It can't tell which folder a notebook is in, so it works in notebooks/."""
     for name, content in used.items():
         for path in {folder / name, folder / re.sub("^(exercises|solutions)/", "notebooks/", name)}:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -31,13 +31,19 @@ def run_in(clone, *arguments):
 
 def test_their_lesson_runs_in_a_classroom_and_nothing_private_is_published(clone, tmp_path):
     private = {"docs/exam.md": "PRIVATE", "notebooks/quiz.py": "PRIVATE", "data/marks.json": "PRIVATE"}
-    used = {"notebooks/hours.py": "HOURS = open('../data/hours.json').read()", "data/hours.json": "nine to five"}
+    private["notebooks/answers.md"] = "PRIVATE"
+    used = {
+        "notebooks/hours.py": "HOURS = open('../data/hours.json').read()  # not '../data/marks.json'",
+        "data/hours.json": "nine to five",
+        "notebooks/shelf.png": "a picture",
+    }
     for name, text in (private | used).items():
         (clone / name).parent.mkdir(exist_ok=True)
         (clone / name).write_text(text)
     run_in(clone, "-m", "toolcourse", "--course", ".", "new", "20_library").check_returncode()
     lesson = clone / "notebooks" / "20_library.ipynb"
     lesson.write_text(lesson.read_text().replace("import httpx", "import httpx\\nimport hours\\nprint(hours.HOURS)", 1))
+    lesson.write_text(lesson.read_text().replace('"# ', '"![shelf](shelf.png)\\n\\n# ', 1))
     run_in(clone, "-m", "toolcourse", "--course", ".", "refresh").check_returncode()
     site = tmp_path / "site"
     built = run_in(clone, "-c", BUILD, site)

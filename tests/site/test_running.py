@@ -8,7 +8,7 @@ import pytest
 from lab import PANEL
 from playwright.sync_api import expect
 from support import LESSONS, ROOT, SOLUTIONS, toolcourse
-from visiting import CLASSROOM, visiting
+from visiting import CLASSROOM, Visitor, visiting
 
 from toolcourse.checks.verdict import MIME
 from toolcourse.commands import notebooks
@@ -68,6 +68,9 @@ def test_from_a_page_to_its_widgets_and_back_after_a_reload(visit, host):
     page.wait_for_function(f"!{PANEL}.model.dirty")
     page.reload()
     visitor.wait_for_the_kernel()
+    visitor.rewrite("self_test", "a change")
+    page.wait_for_function(f"!{PANEL}.model.dirty")
+    expect(page.locator(".jp-DirListing")).not_to_contain_text("Copy")  # one tab is no conflict
     expect(page.locator(".jp-OutputArea", has_text="run this cell again").first).to_contain_text("get_pypi_info")
     expect(page.locator(".jp-Notebook")).not_to_contain_text("Loading widget")
 
@@ -160,3 +163,29 @@ def test_work_survives_a_reload_and_a_release_and_can_be_marked(site, tmp_path):
         expect(visitor.page.get_by_role("heading", name="Newer exercise 04")).to_be_visible()
     marks = json.loads(toolcourse("check", tmp_path / "work", "--json").stdout)
     assert [row["status"] for row in marks] == ["passed", "not attempted", "not attempted"]
+
+
+def test_a_second_tab_and_a_rename_lose_no_work(visit):
+    first = visit()
+    second = Visitor(first.page.context.new_page(), first.url, [])
+    for tab in (first, second):
+        tab.open(HTTPXX)
+    first.rewrite("def my_loop", "the first tab's work")
+    first.page.wait_for_function(f"!{PANEL}.model.dirty")
+    second.rewrite("def my_loop", "the second tab's work")
+    second.page.get_by_role("button", name="Overwrite").click()
+    expect(second.page.get_by_text("is kept as 03_httpxx (copy).ipynb").first).to_be_visible()
+    second.page.wait_for_function(f"!{PANEL}.model.dirty")
+
+    files, copy = "jupyterapp.serviceManager.contents", HTTPXX.replace(".", " (copy).")
+    assert "exists" in second.page.evaluate(f"{files}.rename('{copy}', '{HTTPXX}').catch(error => error.message)")
+    assert "first tab's work" in str(second.page.evaluate(f"{files}.get('{copy}', {{content: true}})"))
+    assert "second tab's work" in str(second.page.evaluate(f"{files}.get('{HTTPXX}', {{content: true}})"))
+
+
+def test_over_plain_http_pictures_show_and_input_says_why_it_cannot_ask(visit):
+    visitor = visit(CLASSROOM, viewport={"width": 1280, "height": 9000})
+    visitor.open("notebooks/00_start_here.ipynb")
+    visitor.page.wait_for_function("document.querySelector('.jp-RenderedMarkdown img')?.naturalWidth > 0")
+    visitor.rewrite("self_test", "print(input())")
+    assert text_of(visitor.run_all()[-1]).startswith(f"{NOTICE}: this needs input()")

@@ -5,12 +5,12 @@ The website's kernel loads this as an IPython extension. Nothing else imports it
 
 from typing import Any
 
-from . import files, network, notices, output_limit, threads, time_limits
+from . import network, notices, output_limit, plain_http, threads, time_limits
 
 
 def load_ipython_extension(shell: Any) -> None:
     shell.Completer.use_jedi = False  # the site leaves it out, since it is large
-    files.install()
+    plain_http.install(shell)
     network.install()
     threads.install()
     time_limits.install(shell)

@@ -61,7 +61,7 @@ class _Cells:
         if isinstance(error, OSError) and (error.errno == errno.ENOTSUP or error.args == ("Not available",)):
             return NotInBrowser("a terminal or a second process")
         if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
-            return NotInBrowser(f"the package {error.name}")
+            return NotInBrowser(f"{error.name}, which was not found here (check its spelling)")
         if type(error).__name__ == "PiplitePyPIDisabled":
             return NotInBrowser("pip")
         return error
