@@ -27,6 +27,7 @@ def lessons(course: Path) -> dict[str, Any]:
     """As in the handouts, but a site is public, so a Markdown page must be linked from the README or a lesson."""
     chosen, readme = choosing.lessons(course), (course / "README.md").read_text(encoding="utf-8")
     prose = unquote(readme + "".join(cell.source for notebook in chosen.values() for cell in notebook.cells))
+    prose = re.sub(r"<!--.*?-->", "", prose, flags=re.DOTALL)
     for source in list(chosen):
         if source.endswith(".md") and posixpath.basename(source) not in re.findall(r"([^/(<]+\.md)[>)#]", prose):
             print(f"Left out {source}: no lesson links to it.")

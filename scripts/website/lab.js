@@ -37,6 +37,7 @@ setInterval(() => {
     isAdjusted = true;
   }
   noteOpenNotebooks(app);
+  saveOverdueNotebooks(app);
   const [firstTab] = app.shell.widgets("main");
   if (!app.shell.currentWidget && !hasActed) firstTab?.activate(); // the page loaded in the background
   const path = app.shell.currentWidget?.context?.path;

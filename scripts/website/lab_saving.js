@@ -1,5 +1,7 @@
 // How the site saves notebooks. The build puts SAVED, from toolcourse.widgets.saved, before this.
 const lastStored = new WeakMap(); // for each open notebook, its work as this tab last read or saved it
+const unsavedSince = new WeakMap();
+const OVERDUE = 6000; // milliseconds, well past the autosave
 
 // A widget lives in its kernel, so a saved notebook keeps only its plain HTML. On a computer, the server does this.
 function keepPlainCopies(notebook) {
@@ -31,6 +33,18 @@ async function noteOpenNotebooks(app) {
   }
 }
 
+// JupyterLite's own autosave stops for good once a save has ended in "Reload from Disk".
+function saveOverdueNotebooks(app) {
+  for (const notebook of openNotebooks(app)) {
+    const isWaiting = notebook.model.dirty && !document.querySelector(".jp-Dialog");
+    if (!isWaiting || !unsavedSince.has(notebook)) unsavedSince.set(notebook, Date.now());
+    if (Date.now() - unsavedSince.get(notebook) > OVERDUE) {
+      unsavedSince.delete(notebook);
+      notebook.save().catch(() => {}); // it shows its own errors
+    }
+  }
+}
+
 // JupyterLite asks before it overwrites another tab's work, but the next Shift+Enter answers yes.
 async function keepAside(app, path) {
   const copy = await app.serviceManager.contents.copy(path, path.replace(/\/?[^/]*$/, ""));
@@ -48,6 +62,7 @@ function guardSaving(app) {
     const stored = await read(app, path);
     const [before, now] = [stored?.content?.cells && workIn(stored.content), workIn(file.content)];
     const notebook = openNotebooks(app).find((one) => one.path === path);
+    unsavedSince.delete(notebook);
     const expected = lastStored.get(notebook);
     if (before && expected && before !== expected && before !== now) await keepAside(app, path);
     // Opening a notebook changes its metadata. Saving just that would hide the site's later releases of it.

@@ -182,6 +182,12 @@ def test_a_second_tab_and_a_rename_lose_no_work(visit):
     assert "first tab's work" in str(second.page.evaluate(f"{files}.get('{copy}', {{content: true}})"))
     assert "second tab's work" in str(second.page.evaluate(f"{files}.get('{HTTPXX}', {{content: true}})"))
 
+    first.rewrite("def get_pypi_info", "dropped")
+    first.page.get_by_role("button", name="Reload from Disk").click()
+    first.page.wait_for_function(f"{PANEL}.model.toString().includes('second tab') && !{PANEL}.model.dirty")
+    first.rewrite("def get_pypi_info", "still saved with no click")
+    first.page.wait_for_function(f"!{PANEL}.model.dirty")
+
 
 def test_over_plain_http_pictures_show_and_input_says_why_it_cannot_ask(visit):
     visitor = visit(CLASSROOM, viewport={"width": 1280, "height": 9000})
