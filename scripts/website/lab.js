@@ -3,6 +3,10 @@ const NARROW = 700; // pixels
 let hasActed = false;
 for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (hasActed = true), true);
 
+// After a release, a browser could go on for hours with its cached notebooks and settings. This makes it ask first.
+const fetchAsUsual = fetch;
+window.fetch = (resource, options) => fetchAsUsual(resource, { cache: "no-cache", ...options });
+
 // JupyterLite takes the notebook's name out of the address, so a reload would come back to no notebook.
 function keepInAddress(path) {
   const address = new URL(location.href);

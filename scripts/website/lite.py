@@ -60,8 +60,9 @@ def build(folder: Path, contents: dict[str, bytes], used: dict[str, bytes], scra
 def _add_our_script(page: Path) -> None:
     facts = {"view": saved.VIEW, "runAgain": saved.RUN_AGAIN, "panel": saved.PANEL.pattern.replace("(?P<", "(?<")}
     script = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lab_saving.js", "lab.js"))
-    tag = f'<script type="module">const SAVED = {json.dumps(facts)};\n{script}</script>'
-    page.write_text(page.read_text(encoding="utf-8").replace("</body>", f"{tag}</body>"), encoding="utf-8")
+    tag = f"<script>{{\nconst SAVED = {json.dumps(facts)};\n{script}}}</script>"  # a block keeps its names apart
+    before_theirs = page.read_text(encoding="utf-8").replace("<script", f"{tag}<script", 1)
+    page.write_text(before_theirs, encoding="utf-8")
 
 
 def _install_tools(folder: Path) -> Path:

@@ -1,6 +1,7 @@
 """The notebooks in JupyterLite, on the built site."""
 
 import json
+import os
 import shutil
 import sys
 
@@ -141,6 +142,8 @@ def test_only_the_stand_in_answers_and_what_cannot_run_takes_one_line(visit):
 
 def test_work_survives_a_reload_and_a_release_and_can_be_marked(site, tmp_path):
     copy = shutil.copytree(site, tmp_path / "site")
+    for path in copy.rglob("*.ipynb"):
+        os.utime(path, (1e9, 1e9))  # the older a file, the longer a browser trusts its cache
     with visiting(copy) as visit:
         visitor = visit()
         visitor.open("exercises/04_github_stars.ipynb")  # only looked at
