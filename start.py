@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent
 COPY = ROOT / "my-course"
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+OLDEST_PYTHON = (3, 15)
 PIP_INSTALL = [PYTHON, "-m", "pip", "install", "--only-binary", ":all:"]  # wheels only, so no compiler is ever started
 DISK_FULL = (
     "The disk is full. The course needs about 1 GB, here and in the temporary folder. Make room, then run this again."
@@ -45,8 +46,8 @@ def explain(errors: str) -> str:
         python = subprocess.check_output([PYTHON, "--version"], text=True).strip()
         return (
             f"{missing[1]} {missing[2]} has no wheel (a ready-built package) for {python} on this computer.\n"
-            "The course installs on 64-bit Python 3.11 to 3.15, on the systems that README.md lists under Limits.\n"
-            f"Delete {VENV}, then run this again with one of those Pythons."
+            "The course installs on 64-bit Python 3.15, on the systems that README.md lists under Limits.\n"
+            f"Delete {VENV}, then run this again with that Python."
         )
     if re.search(
         r"No matching distribution|Max retries|timed out|Connection broken|HTTP error|incomplete-download", errors
@@ -58,18 +59,46 @@ def explain(errors: str) -> str:
     return f"The install failed; pip's reason is above. To start afresh, delete {VENV} and run this again."
 
 
+def check_python() -> None:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(
+            f"The course needs Python 3.15 or later, and {sys.executable} is {sys.version.split()[0]}.\n"
+            "Install it from python.org, then run this again with `python3.15` (on Windows, `py -3.15`)."
+        )
+
+
+def venv_is_usable() -> bool:
+    """It is not if it is missing or half made, or if an older Python made it."""
+    check = f"import pip, sys; sys.exit(sys.version_info < {OLDEST_PYTHON})"
+    return os.path.exists(PYTHON) and subprocess.run([PYTHON, "-c", check], capture_output=True).returncode == 0
+
+
+def make_venv() -> None:
+    earlier = sorted({path.stem for path in VENV.glob("**/site-packages/*.dist-info")})
+    if subprocess.call([sys.executable, "-m", "venv", "--clear", str(VENV)]):
+        if disk_is_full():
+            sys.exit(DISK_FULL)
+        sys.exit("Python could not make .venv. On Debian or Ubuntu, run `sudo apt install python3-venv` and try again.")
+    if earlier:
+        listing = VENV / "earlier-packages.txt"
+        listing.write_text("\n".join(earlier) + "\n")
+        print(
+            "The old .venv did not suit this Python, so it was made anew. Your notebooks and settings are untouched.\n"
+            f"If you had added packages of your own, install them again. {listing} lists what it held.",
+            file=sys.stderr,
+        )
+
+
 def install(requirements: str) -> None:
     """Install only when something has changed, so that a second start needs no network."""
     wanted = b"".join((ROOT / name).read_bytes() for name in (requirements, "pyproject.toml")) + os.fsencode(ROOT)
     stamp, digest = VENV / (requirements + ".installed"), hashlib.sha256(wanted).hexdigest()
     if os.path.exists(PYTHON) and stamp.exists() and stamp.read_text() == digest:
         return
+    if not venv_is_usable():
+        check_python()
+        make_venv()
     print(f"Installing {requirements} into .venv. This takes a minute or two, once.", file=sys.stderr)
-    has_pip = os.path.exists(PYTHON) and any(VENV.glob("*/pip*"))
-    if not has_pip and subprocess.call([sys.executable, "-m", "venv", "--clear", str(VENV)]):
-        if disk_is_full():
-            sys.exit(DISK_FULL)
-        sys.exit("Python could not make .venv. On Debian or Ubuntu, run `sudo apt install python3-venv` and try again.")
     errors = b""
     with subprocess.Popen([*PIP_INSTALL, "--quiet", "-r", requirements], cwd=ROOT, stderr=subprocess.PIPE) as pip:
         for chunk in iter(pip.stderr.read1, b""):  # shown as it comes, since pip may be asking for a password
@@ -82,8 +111,6 @@ def install(requirements: str) -> None:
 
 
 def main(arguments: list) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"The course needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if arguments[:1] == ["test"] and not (ROOT / "requirements-dev.txt").exists():
         sys.exit("The website's download has no tests. To run them, get the course's repository.")
     install("requirements.txt")

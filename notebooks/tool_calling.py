@@ -49,7 +49,7 @@ def run_call(pypi: httpx.Client, call: dict) -> dict:
         return {"error": "There is no such tool. The only tool is get_pypi_info."}
     try:
         arguments = json.loads(call.get("arguments"))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         call["arguments"] = "{}"  # Ollama refuses a history that holds broken JSON
         return {"error": "The arguments are not valid JSON."}
     errors = jsonschema.Draft202012Validator(SCHEMA).iter_errors(arguments)
@@ -133,7 +133,7 @@ def main() -> None:
         print("Answer:", answer(client, pypi, args.question, **options))
     except openai.APIConnectionError:
         sys.exit(f"No answer at {url}. Run `toolcourse serve`, or give --base-url.")
-    except (openai.AuthenticationError, openai.PermissionDeniedError):
+    except openai.AuthenticationError, openai.PermissionDeniedError:
         sys.exit("The provider refused the key. Set TOOLCOURSE_API_KEY to a valid one.")
     except openai.APIError as error:  # its text may quote the key
         text = error.message.replace(key, "[key]") if key else error.message

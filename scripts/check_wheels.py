@@ -20,8 +20,8 @@ from packaging.utils import parse_wheel_filename
 
 ROOT = Path(__file__).resolve().parent.parent
 FILES = ["requirements.txt", "requirements-dev.txt"]
-PYTHONS = ["3.11", "3.12", "3.13", "3.14", "3.15"]
-OLDEST_GLIBC = (2, 27)
+PYTHONS = ["3.15"]
+OLDEST_GLIBC = (2, 28)
 OLDEST_MACOS = (11, 0)
 
 
@@ -29,7 +29,6 @@ class Platform(NamedTuple):
     name: str
     system: str
     machine: str
-    pythons: list[str] = PYTHONS
 
 
 PLATFORMS = [
@@ -38,7 +37,7 @@ PLATFORMS = [
     Platform("macOS on Intel", "Darwin", "x86_64"),
     Platform("macOS on Arm", "Darwin", "arm64"),
     Platform("Windows on Intel", "Windows", "AMD64"),
-    Platform("Windows on Arm", "Windows", "ARM64", PYTHONS[1:]),  # PyYAML has no wheel for 3.11 there
+    Platform("Windows on Arm", "Windows", "ARM64"),
 ]
 
 
@@ -108,7 +107,7 @@ def problems(packages: list[dict], pins: list[Requirement], python: str, platfor
 
 
 def main() -> int:
-    targets = [(python, platform) for platform in PLATFORMS for python in platform.pythons]
+    targets = [(python, platform) for platform in PLATFORMS for python in PYTHONS]
     found = set()
     for files in (FILES[:1], FILES):  # a learner installs only the first
         # --no-config leaves out the constraints in pyproject.toml, which pip never sees.

@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 from support import SOLUTIONS, as_a_cell
 
-from toolcourse import check
+from toolcourse import check, run
 from toolcourse.checks.gauntlet import CASES, gauntlet, judge
 from toolcourse.commands import notebooks
 
@@ -16,6 +16,14 @@ def test_the_finished_loop_passes(driver, case, stream):
         # Whole replies are also sent as streams.
         return driver(*arguments, **{"stream": stream} | keywords)
 
+    assert judge(loop, case).fault is None
+
+
+def test_a_loop_may_be_annotated_with_a_type_that_was_never_imported():
+    def loop(*arguments, **keywords) -> NeverImported:  # noqa: F821
+        return run(*arguments, **keywords)
+
+    case = next(case for case in CASES if case.keywords)
     assert judge(loop, case).fault is None
 
 

@@ -27,7 +27,6 @@ MENDS = {
 @pytest.fixture
 def copy(tmp_path):
     with tarfile.open(RELEASED / "working_copy.tar.xz") as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.4 brought it
         archive.extractall(tmp_path)
     return tmp_path / "my-course"
 

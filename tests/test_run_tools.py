@@ -55,9 +55,29 @@ class Slot(pydantic.BaseModel, strict=True):
     ],
 )
 def test_a_type_takes_what_a_model_would_send_for_it(annotation, sent, got):
-    def f(value: annotation, db: "OnlyForTypeCheckers") -> "NorThis": ...  # noqa: F821
+    def f(value: annotation, db: OnlyForTypeCheckers) -> NorThis: ...  # noqa: F821
 
     assert Tool(functools.partial(f, db=None)).check({"value": sent}) == {"value": got}
+
+
+def test_a_type_that_was_never_imported_is_named():
+    def book(when: list[NeverImported]): ...  # noqa: F821
+
+    with pytest.raises(TypeError, match="book: an annotation can't be read: name 'NeverImported' is not defined"):
+        Tool(book)
+
+
+def test_types_for_a_checker_alone_do_not_stop_a_bound_tool_or_its_approver(talk):
+    def refund(db: OnlyForTypeCheckers, order: int):  # noqa: F821
+        return db.append(order)
+
+    def approve(name: str, arguments: NorThis):  # noqa: F821
+        return True
+
+    refunded = []
+    tool = Tool(functools.partial(refund, refunded), writes=True)
+    talk([tool], tool_call("refund", {"order": 7}), "Done.", approve=approve)
+    assert refunded == [7]
 
 
 @pytest.mark.parametrize("sent", ["20270105", "0930", "2027-01-05", "2027-01-05 09:00"])
@@ -177,7 +197,7 @@ class Dog(pydantic.BaseModel):
 
 class Tree(pydantic.BaseModel):
     unit: Unit
-    children: list["Tree"] = []
+    children: list[Tree] = []
 
 
 def weigh(pet: Annotated[Cat | Dog, pydantic.Field(discriminator="kind")], unit: Unit = Unit.F, limit: int | None = 5):

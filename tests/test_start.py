@@ -86,12 +86,12 @@ def causes(message):
 def test_a_missing_wheel_is_named_and_nothing_is_built(clone, index, tmp_path, files):
     for filename in files:
         publish(tmp_path, filename)
-    done = install(clone, index, "sample==1.0 ; python_version >= '3.11'")
+    done = install(clone, index, "sample==1.0 ; python_version >= '3.15'")
     assert done.returncode == 1
     assert causes(done.stderr) == [NO_WHEEL]
     assert "sample 1.0 has no wheel" in done.stderr
     pythons = runpy.run_path(str(ROOT / "scripts" / "check_wheels.py"))["PYTHONS"]
-    assert f"Python {pythons[0]} to {pythons[-1]}" in done.stderr
+    assert f"Python {pythons[0]}" in done.stderr
 
 
 def test_an_index_that_is_down_is_not_a_missing_wheel(clone, closed_port):
@@ -137,5 +137,38 @@ def test_a_failed_install_is_tried_again_and_a_good_one_is_not(clone, index, clo
     assert (again.returncode, again.stderr) == (0, "")
 
 
-def test_an_old_python_gets_as_far_as_the_message_that_it_is_too_old():
-    assert ast.parse((ROOT / "start.py").read_text(encoding="utf-8"), feature_version=(3, 7)).body
+@pytest.mark.parametrize("script", ["start.py", "scripts/build_site.py"])
+def test_an_old_python_gets_as_far_as_the_message_that_it_is_too_old(script):
+    assert ast.parse((ROOT / script).read_text(encoding="utf-8"), feature_version=(3, 7)).body
+
+
+@pytest.fixture
+def old_clone(tmp_path):
+    """Its .venv holds a package of the learner's, and a Python that calls itself 3.11."""
+    folder = tmp_path / "clone"
+    subprocess.run([sys.executable, "-m", "venv", folder / ".venv"], check=True)
+    packages = next(folder.glob(".venv/**/site-packages"))
+    (packages / "old.pth").write_text("import sys; sys.version_info = (3, 11, 0)\n")
+    (packages / "their_own-1.0.dist-info").mkdir()
+    shutil.copy(ROOT / "start.py", folder)
+    (folder / "pyproject.toml").touch()
+    return folder
+
+
+def test_an_old_python_says_what_to_do_and_leaves_its_venv_alone(old_clone):
+    (old_clone / "requirements.txt").touch()
+    python = runpy.run_path(str(old_clone / "start.py"))["PYTHON"]
+    done = subprocess.run([python, "start.py"], cwd=old_clone, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "needs Python 3.15 or later" in done.stderr
+    assert list(old_clone.glob(".venv/**/their_own-1.0.dist-info"))
+
+
+def test_the_venv_of_an_older_python_is_made_anew_and_its_packages_are_listed(old_clone, index, tmp_path):
+    publish(tmp_path, "sample-1.0-py3-none-any.whl")
+    done = install(old_clone, index)
+    assert done.returncode == 0
+    assert "earlier-packages.txt" in done.stderr
+    assert "their_own-1.0" in (old_clone / ".venv" / "earlier-packages.txt").read_text().split()
+    assert not list(old_clone.glob(".venv/**/old.pth"))
+    assert list(old_clone.glob(".venv/**/sample-1.0.dist-info"))

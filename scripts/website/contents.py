@@ -88,7 +88,7 @@ def _paths_in(code: str) -> Iterator[str]:
     """Each piece of text and each import, as any may be a file. What a comment says doesn't count."""
     try:
         tree = ast.parse(TransformerManager().transform_cell(code))  # this makes `%run FILE` a call with text
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return
     for node in ast.walk(tree):
         match node:

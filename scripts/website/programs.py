@@ -14,7 +14,7 @@ def find_node_program(name: str) -> str:
     if path := shutil.which(name):
         return path
     raise SetupError(
-        f"The site's build needs Node.js 20 or later, and `{name}` was not found. Install it, and try again."
+        f"The site's build needs Node.js 26 or later, and `{name}` was not found. Install it, and try again."
     )
 
 

@@ -25,7 +25,7 @@ PACKAGES = ["docstring-parser", "httpx", "ipywidgets", "jsonschema", "openai", "
 FORMAT_CHECKERS = ["rfc3339-validator", "rfc3986-validator"]
 LEFT_OUT = {"jedi", "httpcore", "jupyterlab-widgets", "widgetsnbextension"}
 # What only a browser needs, or has no browser wheel in the tested version.
-OWN_VERSIONS = {"httpx2-jsfetch": "1.0", "micropip": "0.11.1", "rpds-py": "2026.12.2"}
+OWN_VERSIONS = {"httpx2-jsfetch": "1.0", "micropip": "0.11.1"}
 # JupyterLite would download these one by one, unless it is told that they are loaded already.
 KERNEL_PACKAGES = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"]
 # Pygments' other languages would add 1.7 MB, and tracebacks are all that it colours.

@@ -18,7 +18,7 @@ def explanation(error: BaseException) -> str | None:
     """The cause and the fix, if a provider or a service has failed. None for an error in the learner's own code."""
     try:
         url = str(error.request.url)  # type: ignore[attr-defined]
-    except (AttributeError, RuntimeError):  # httpx raises the second for an error that has no request
+    except AttributeError, RuntimeError:  # httpx raises the second for an error that has no request
         return None
     address = max((address for address in explainers if url.startswith(address)), key=len, default=None)
     return explainers[address](error) if address else None

@@ -90,7 +90,7 @@ class _AbsentPackages:
 
 
 class _Absent(ModuleType):
-    def __getattr__(self, name: str) -> "_Absent":
+    def __getattr__(self, name: str) -> _Absent:
         if name.startswith("_"):
             raise AttributeError(name)
         return _Absent(f"{self.__name__}.{name}")

@@ -31,7 +31,7 @@ def attempt(call: Callable[[], Any], *, when: str, cause: str) -> Any:
     now_trying.append(when)
     try:
         return call()
-    except (NotImplementedError, Shortfall):
+    except NotImplementedError, Shortfall:
         raise
     except Exception as error:
         if isinstance(error, NameError) and not isinstance(error, UnboundLocalError):

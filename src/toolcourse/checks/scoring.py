@@ -78,7 +78,7 @@ def call_fits(call: dict[str, Any], name: str, allowed: dict[str, list[Any]]) ->
     """Whether a call has this name, and an allowed value for every argument."""
     try:
         return call["name"] == name and _fits(json.loads(call["arguments"] or "{}"), allowed)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return False
 
 
@@ -94,7 +94,7 @@ def _fits(value: Any, wanted: Any) -> bool:
             )
         )
     if isinstance(wanted, list):
-        return isinstance(value, list) and len(value) == len(wanted) and all(map(_fits, value, wanted))
+        return isinstance(value, list) and len(value) == len(wanted) and all(map(_fits, value, wanted, strict=True))
     if isinstance(wanted, str) and isinstance(value, str):
         return value.strip().casefold() == wanted.strip().casefold()
     return bool(value == wanted) and isinstance(value, bool) == isinstance(wanted, bool)

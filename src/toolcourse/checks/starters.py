@@ -30,7 +30,7 @@ def is_untouched(work: Any, task_id: str, path: Path) -> bool | None:
         if isinstance(versions, str):  # a teacher's file from before 3.0 holds a hash
             return versions == hashlib.sha256(re.sub(r"#.*|\s", "", source).encode()).hexdigest()[:12]
         return any(same_code(source, version) for version in versions)
-    except (OSError, TypeError, KeyError, SyntaxError):
+    except OSError, TypeError, KeyError, SyntaxError:
         return None
 
 

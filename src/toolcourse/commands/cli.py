@@ -8,6 +8,15 @@ from ..errors import SetupError
 from ..history.request_rules import PROVIDERS
 from .folder import NOTICE, announce, chosen_folder, default_copy, point_out_originals
 from .notebooks import shipped_course
+lazy from ..history import diagnose
+lazy from ..practice.provider import practice_app
+lazy from ..practice.server import Server
+lazy from .handouts import handouts
+lazy from .marking.command import check
+lazy from .record import record
+lazy from .refresh import refresh
+lazy from .setup import setup
+lazy from .workspace import init, lab, new, renew
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -61,9 +70,6 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _serve(port: int, rules: str) -> int:
-    from ..practice.provider import practice_app
-    from ..practice.server import Server
-
     try:
         server = Server(practice_app(rules), port)
     except (OSError, OverflowError) as error:
@@ -76,8 +82,6 @@ def _serve(port: int, rules: str) -> int:
 
 
 def _diagnose(file: Path, provider: str | None) -> int:
-    from ..history import diagnose
-
     try:
         problems = diagnose(file, provider)
     except ValueError as error:
@@ -101,14 +105,10 @@ def _dispatch(args: argparse.Namespace, jupyter_options: list[str]) -> int:
         case "diagnose":
             return _diagnose(args.file, args.provider)
         case "lab" | "init":
-            from .workspace import init, lab
-
             copy = (args.dir or args.course or default_copy()).resolve()
             announce(copy)
             return lab(copy, jupyter_options) if args.command == "lab" else init(copy)
         case "refresh":
-            from .refresh import refresh
-
             return refresh(args.paths or [chosen_folder(args.course)])  # it announces the folder of each path
     course = chosen_folder(args.course)
     announce(course)
@@ -119,31 +119,19 @@ def _dispatch(args: argparse.Namespace, jupyter_options: list[str]) -> int:
 def _run_in(course: Path, args: argparse.Namespace) -> int:
     match args.command:
         case "setup":
-            from .setup import setup
-
             return setup(course)
         case "check":
-            from .marking.command import check
-
             return check(args.paths or [_own_exercises(course)], course, args.output or "table", args.timeout)
         case "record":
-            from .record import record
-
             return record(args.paths, args.to or course / "recording.json", course)
         case "handouts":
-            from .handouts import handouts
-
             target = args.dir or course / "handouts"
             if not args.course and not (course / "notebooks").is_dir():
                 print("It has no lessons, so the course's originals are used.", file=sys.stderr)
                 course = shipped_course()
             return handouts(target, course)
         case "renew":
-            from .workspace import renew
-
             return renew(args.files, course)
-    from .workspace import new
-
     return new(args.name, course)
 
 
@@ -160,5 +148,5 @@ def main(argv: list[str] | None = None) -> int:
     except (SetupError, OSError) as error:
         print(error, file=sys.stderr)
         return 2
-    except (KeyboardInterrupt, EOFError):
+    except KeyboardInterrupt, EOFError:
         return 130

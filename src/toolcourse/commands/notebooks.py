@@ -9,6 +9,12 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+lazy import nbformat
+lazy from jupyter_client.kernelspec import KernelSpecManager
+lazy from jupyter_client.manager import AsyncKernelManager
+lazy from nbclient import NotebookClient
+lazy from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+
 from ..connection.presets import PRESETS
 from ..connection.settings import OFFLINE
 from ..errors import SetupError
@@ -24,8 +30,6 @@ def shipped_course() -> Path:
 
 
 def read(path: Path) -> Any:
-    import nbformat  # late, since it takes a second and most starts don't need it
-
     try:
         if path.stat().st_size > MAX_NOTEBOOK_BYTES:
             raise ValueError("it is over 100 MB")
@@ -38,8 +42,6 @@ def read(path: Path) -> Any:
 
 
 def write(notebook: Any, path: Path) -> None:
-    import nbformat
-
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")  # an interrupt never leaves half a notebook
     draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
@@ -79,17 +81,11 @@ def offline_environment() -> dict[str, str]:
 
 def kernel_manager(kind: Any) -> Any:
     """A manager for a kernel of this very Python, whatever kernels the user has registered."""
-    from jupyter_client.kernelspec import KernelSpecManager
-
     return kind(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
 
 
 def execute(notebook: Any, path: Path, environment: dict[str, str], seconds: int = 120) -> None:
     """Run every cell in a fresh kernel, in the folder of `path`, and keep the outputs in `notebook`."""
-    from jupyter_client.manager import AsyncKernelManager
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
-
     client = NotebookClient(
         notebook,
         km=kernel_manager(AsyncKernelManager),

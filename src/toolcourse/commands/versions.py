@@ -40,7 +40,7 @@ def fingerprint(name: str, content: bytes) -> str:
         return digest(content.replace(b"\r\n", b"\n"))
     try:
         cells = [typed for cell in json.loads(content)["cells"] if (typed := _typed_in(cell))]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         return ""
     return " ".join(digest(json.dumps(cell).encode()) for cell in cells)
 
@@ -67,7 +67,7 @@ def read_versions(path: Path) -> Versions:
     try:
         stored = json.loads(path.read_bytes())
         return {name: [str(version) for version in versions if version] for name, versions in stored.items()}
-    except (OSError, ValueError, TypeError, AttributeError):
+    except OSError, ValueError, TypeError, AttributeError:
         return {}
 
 

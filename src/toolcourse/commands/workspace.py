@@ -7,6 +7,8 @@ import shlex
 import sys
 from pathlib import Path
 
+lazy from jupyterlab.labapp import LabApp
+
 from ..errors import SetupError
 from . import terminal, versions
 from .folder import NOTICE, is_working_copy
@@ -64,8 +66,6 @@ def lab(folder: Path, jupyter_options: list[str]) -> int:
     first_page = bring_up_to_date(folder)
     sys.stdout.flush()
     os.environ.update(terminal.environment(folder))
-    from jupyterlab.labapp import LabApp
-
     LabApp.launch_instance(
         [
             f"--ServerApp.root_dir={folder}",

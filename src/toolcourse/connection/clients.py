@@ -5,7 +5,7 @@ import os
 import urllib.request
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 import openai
@@ -15,10 +15,9 @@ from .provider_client import AsyncProviderClient, ProviderClient
 from .settings import Settings
 
 USER_AGENT = {"User-Agent": "tool-calling-step-by-step"}
-Client = TypeVar("Client")
 
 
-def _for_address(url: str, make: Callable[..., Client]) -> Client:
+def _for_address[Client](url: str, make: Callable[..., Client]) -> Client:
     """A proxy in the environment is used, except for this machine."""
     try:
         return make(trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"))
@@ -40,7 +39,7 @@ def _fault_in_environment(error: Exception) -> str | None:
     for kind in sorted(proxies.keys() & {"all", "http", "https"}):
         try:
             httpx.Proxy(proxies[kind] if "://" in proxies[kind] else f"http://{proxies[kind]}")
-        except (ValueError, httpx.InvalidURL):
+        except ValueError, httpx.InvalidURL:
             return f"The proxy in {names(f'{kind}_proxy')} must look like http://host:port or socks5://host:port."
     if "no" in proxies and type(error).__name__ == "InvalidURL":
         return (

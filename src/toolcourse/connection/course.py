@@ -51,7 +51,7 @@ class Course:
         """This provider's request keywords for thinking on or off. A model without thinking stays off."""
         return copy.deepcopy(self.thinking_on if on and self.supports("thinking") else self.thinking_off)
 
-    def with_feature(self, feature: str) -> "Course":
+    def with_feature(self, feature: str) -> Course:
         """This course if its provider has the feature, and otherwise the stand-in or a recording. Says which."""
         if feature == "raw_text" and not self.supports(feature):  # the stand-in reads no prompt, so it has none to show
             from .recording import SHIPPED

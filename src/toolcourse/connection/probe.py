@@ -76,7 +76,7 @@ def _listed_models(client: openai.OpenAI) -> dict[str, Any]:
     """Each model's owner, by its name. Not every server has such a list."""
     try:
         listing = client.get("/models", cast_to=object)
-    except (openai.APIStatusError, ValueError):  # a key may be allowed to chat, and not to list
+    except openai.APIStatusError, ValueError:  # a key may be allowed to chat, and not to list
         return {}
     entries = listing.get("data") if isinstance(listing, dict) else None
     entries = entries if isinstance(entries, list) else []

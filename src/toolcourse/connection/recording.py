@@ -50,7 +50,7 @@ class Recording:
         self.exchanges = {key_of(exchange["path"], exchange["request"]): exchange for exchange in exchanges}
 
     @classmethod
-    def load(cls, path: Path) -> "Recording":
+    def load(cls, path: Path) -> Recording:
         try:
             content = json.loads(path.read_bytes())
             if isinstance(content, dict) and content.get("format") not in (FORMAT, None):

@@ -23,7 +23,7 @@ def in_its_place(text: str, wants_stream: bool, key: str) -> Response | None:
         choice = json.loads(text)["choices"][0]
         if not isinstance(choice["message"], dict) or choice.get("finish_reason") == "error" or choice.get("error"):
             return _failure(text, key)
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return _failure(text, key)
     # Asked for a stream, some servers send the reply whole, and the SDK would then yield nothing.
     return as_events(fragments_of(choice["message"]), choice.get("finish_reason")) if wants_stream else None

@@ -29,5 +29,5 @@ def error_without_key(body: str, key: str) -> str:
 
     try:
         return json.dumps(cleaned(json.loads(body)))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return without_key(body, key)

@@ -28,7 +28,7 @@ class Settings:
     pypi_url: str = ""
     recording: Path | None = None
     record_to: Path | None = None
-    model_file: "ModelFile | None" = None  # for local
+    model_file: ModelFile | None = None  # for local
 
     @property
     def preset(self) -> Preset:

@@ -33,7 +33,7 @@ def values_in(source: str | bytes | os.PathLike[str] | IO[Any]) -> list[Any]:
     except json.JSONDecodeError as not_json:
         try:
             values = _python_values(text)
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             raise ValueError(_TOO_DEEP) from None
         except SyntaxError as not_python:
             raise ValueError(_why_unreadable(text, not_json, not_python)) from None

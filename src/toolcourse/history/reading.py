@@ -63,7 +63,7 @@ def parsed(text: Any) -> Any:
     """The value in a JSON text. None for anything else."""
     try:
         return json.loads(text) if isinstance(text, str) else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

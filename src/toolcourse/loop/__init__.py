@@ -1,8 +1,8 @@
 """The finished tool loop, for Chat Completions. It imports nothing else from the course, so you can copy the folder.
 
-It needs Python 3.11 or later, and:
+It needs Python 3.15 or later, and:
 
-    pip install "openai>=3.77" "pydantic>=2.12" "jsonschema[format-nongpl]>=4.26" docstring-parser
+    pip install "openai>=3.77" "pydantic>=2.14" "jsonschema[format-nongpl]>=4.26" docstring-parser
 
 Read it in this order:
 

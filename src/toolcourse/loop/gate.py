@@ -33,7 +33,7 @@ class Job:
             return replace(self.call, arguments=self.tool.with_defaults(self.call.arguments))
         return copy.deepcopy(self.call)
 
-    def is_twin_of(self, other: "Job") -> bool:
+    def is_twin_of(self, other: Job) -> bool:
         """The same write with the same arguments, which a person need see only once."""
         return self.identity == other.identity and self.call.arguments == other.call.arguments
 

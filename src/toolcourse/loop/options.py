@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from annotationlib import Format
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -59,7 +60,7 @@ class Options:
 def _takes_two(function: Any) -> bool:
     """An approver that can't be called would deny every write, and nobody would see why."""
     try:
-        inspect.signature(function).bind("name", {})
-    except (TypeError, ValueError):
+        inspect.signature(function, annotation_format=Format.FORWARDREF).bind("name", {})
+    except TypeError, ValueError:
         return False
     return True

@@ -106,7 +106,7 @@ def _error_text(error: ToolError, limit: int) -> str:
 def _error_in(text: str) -> ToolError | None:
     try:
         value = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     if value == {"error": ""}:  # the text of many exceptions is empty
         return ToolError("")

@@ -85,7 +85,7 @@ class Router:
 def _ask(app: App | None, method: str, path: str, raw: bytes) -> Response:
     try:
         body = json.loads(raw) if raw else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return refusal(400, "The body of the request is not valid JSON.")
     if app is None:
         return refusal(404, "Nothing answers at this address any more. Run the cell that made this client again.")

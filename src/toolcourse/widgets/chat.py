@@ -52,7 +52,7 @@ class _Chat:
             return
         self._finish(turn, result)
 
-    def _finish(self, turn: "_Turn", result: Any) -> None:
+    def _finish(self, turn: _Turn, result: Any) -> None:
         if result.stop == "answered":
             turn.pieces = [result.answer]  # without what the model said before its calls
             turn.draw()

@@ -63,6 +63,6 @@ def _fragment(chunk: Any) -> dict[str, Any]:
 def _parses(text: str) -> bool:
     try:
         json.loads(text)
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         return False
     return True

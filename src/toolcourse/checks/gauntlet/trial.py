@@ -4,6 +4,7 @@ import copy
 import inspect
 import json
 import threading
+from annotationlib import Format
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,7 +30,7 @@ class Trial:
 
 
 def _takes(loop: Callable[..., Any], keyword: str) -> bool:
-    parameters = inspect.signature(loop).parameters
+    parameters = inspect.signature(loop, annotation_format=Format.FORWARDREF).parameters
     return keyword in parameters or any(one.kind is one.VAR_KEYWORD for one in parameters.values())
 
 

@@ -58,7 +58,7 @@ def _read_record(folder: Path) -> dict[str, str]:
         }
     try:
         return dict(json.loads((folder / RECORD).read_bytes())["files"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise SetupError(f"{folder / RECORD} is damaged, so nothing was written. Give another folder.") from None
 
 

@@ -43,7 +43,7 @@ def running(folder: Path) -> Running | None:
         told = Running(**json.loads((folder / STATE).read_bytes()))
         process = psutil.Process(told.pid)
         is_alive = abs(process.create_time() - told.born) < 2 and process.status() != psutil.STATUS_ZOMBIE
-    except (OSError, ValueError, TypeError, psutil.Error):
+    except OSError, ValueError, TypeError, psutil.Error:
         return None
     return told if is_alive else None
 

@@ -30,7 +30,7 @@ class Draft:
             return False
         try:
             return isinstance(json.loads(self.arguments), dict)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return False
 
 

@@ -38,7 +38,7 @@ def _called_without_markup(text: str) -> str | None:
         return as_python[1]
     try:
         value, _ = json.JSONDecoder().raw_decode(text.removeprefix("[").lstrip())  # the first, if there are several
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     is_call = isinstance(value, dict) and value.keys() & {"arguments", "parameters"} and "description" not in value
     return str(value.get("name")) if is_call else None

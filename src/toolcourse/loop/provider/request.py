@@ -4,6 +4,7 @@ import copy
 import inspect
 import json
 import random
+from annotationlib import Format
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,7 +43,7 @@ class Request:
             stream_cls=openai.AsyncStream[object] if is_async else openai.Stream[object],
         )
 
-    def unforced(self) -> "Request":
+    def unforced(self) -> Request:
         """A model that must call in every round could never answer."""
         choice = self.fields.get("tool_choice")
         if choice in (None, "auto", "none"):
@@ -56,7 +57,8 @@ class Request:
 
 def make_request(client: Any, model: str, tools: list[Tool], stream: bool, keywords: dict[str, Any]) -> Request:
     """The keywords mean what they do in `create()`."""
-    known = inspect.signature(client.chat.completions.create).parameters if keywords else {}
+    create = client.chat.completions.create
+    known = inspect.signature(create, annotation_format=Format.FORWARDREF).parameters if keywords else {}
     if unknown := [keyword for keyword in keywords if keyword not in known]:
         raise TypeError(f"create() has no keyword {unknown[0]!r}. Put a provider's own fields in extra_body.")
 
@@ -92,7 +94,7 @@ def retry_wait(error: BaseException | None, retries_made: int) -> float | None:
         return None
     try:
         asked = float(error.response.headers["retry-after"])
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return backoff
     return asked if asked <= MAX_RETRY_WAIT else None
 

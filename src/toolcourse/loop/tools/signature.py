@@ -4,6 +4,7 @@ import functools
 import inspect
 import json
 import typing
+from annotationlib import Format
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
@@ -46,11 +47,16 @@ class Signature:
             raise invalid_arguments((fault["loc"], fault["msg"]) for fault in error.errors()) from None
 
 
+def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """An annotation may name a type that was imported only for a type checker."""
+    return list(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.values())
+
+
 def _unwrapped(function: Callable[..., Any]) -> tuple[Callable[..., Any], set[str]]:
     """The function under any partials and decorators, and the names that the partials bind."""
     if isinstance(function, functools.partial):
         inner, bound = _unwrapped(function.func)
-        params = list(inspect.signature(function.func).parameters.values()) if function.args else []
+        params = _parameters(function.func) if function.args else []
         # One before a `/` can't be passed by name, so the model may use that name for a field.
         by_position = [one.name for one in params[: len(function.args)] if one.kind is one.POSITIONAL_OR_KEYWORD]
         return inner, {*bound, *by_position, *function.keywords}
@@ -65,7 +71,7 @@ def _converter_for(function: Callable[..., Any], inner: Any, bound: set[str]) ->
     def collect(**arguments: Any) -> dict[str, Any]:
         return arguments
 
-    params = [param for param in inspect.signature(function).parameters.values() if param.name not in bound]
+    params = [param for param in _parameters(function) if param.name not in bound]
     if any(param.kind in (param.POSITIONAL_ONLY, param.VAR_POSITIONAL) for param in params):
         raise TypeError("a model passes arguments by name. Wrap the function in one without `*args` or `/`.")
     collect.__signature__ = inspect.Signature(params)  # type: ignore[attr-defined]

@@ -62,7 +62,7 @@ class Offer:
         """Whether the word is part of the tool's definition."""
         return bool(self.weight(word)) or any(word.stem in p.labels | p.hints for p in self.parameters)
 
-    def promises(self, parameter: Parameter, user: "Offer") -> bool:
+    def promises(self, parameter: Parameter, user: Offer) -> bool:
         """Whether this tool's result may fill another tool's parameter. Nothing is changed on such a guess."""
         is_named = bool(parameter.labels) and parameter.labels <= set(self.weights)
         takes_it_too = any(own.labels == parameter.labels for own in self.parameters)

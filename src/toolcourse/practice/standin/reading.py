@@ -32,7 +32,7 @@ class Reading:
     arguments: list[dict[str, Any]] = field(default_factory=lambda: [{}])  # one set for each call
     unplaced: list[Word] = field(default_factory=list)
     objection: str = ""  # why the clause can't be this tool's, whatever values are found elsewhere
-    source: "Reading | None" = None  # the call whose result will give the missing value
+    source: Reading | None = None  # the call whose result will give the missing value
 
     @property
     def missing(self) -> list[Parameter]:

@@ -72,5 +72,5 @@ def exchanges(messages: list[dict[str, Any]]) -> list[Exchange]:
 def _parsed(text: Any) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         return text

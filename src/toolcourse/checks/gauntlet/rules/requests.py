@@ -12,7 +12,7 @@ from .seen import MODEL, Seen, conversation_in
 def stored_arguments(call: dict[str, Any]) -> Any:
     try:
         return json.loads(function_of(call)["arguments"])
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         return None
 
 
