@@ -73,18 +73,27 @@ def venv_is_usable() -> bool:
     return os.path.exists(PYTHON) and subprocess.run([PYTHON, "-c", check], capture_output=True).returncode == 0
 
 
+def added_packages() -> list:
+    """What someone has asked pip to put in .venv, beside the course's own packages."""
+    lists = [ROOT / stamp.stem for stamp in VENV.glob("*.installed")] + [ROOT / "requirements.txt"]
+    pins = [line for path in lists if path.exists() for line in path.read_text().splitlines()]
+    ours = {"pip", "setuptools", "toolcourse", *(pin.partition("==")[0] for pin in pins)}
+    folders = [mark.parent.name for mark in VENV.glob("**/site-packages/*.dist-info/REQUESTED")]
+    return sorted({re.sub(r"[_.]", "-", folder.partition("-")[0].lower()) for folder in folders} - ours)
+
+
 def make_venv() -> None:
-    earlier = sorted({path.stem for path in VENV.glob("**/site-packages/*.dist-info")})
+    added = added_packages()
     if subprocess.call([sys.executable, "-m", "venv", "--clear", str(VENV)]):
         if disk_is_full():
             sys.exit(DISK_FULL)
         sys.exit("Python could not make .venv. On Debian or Ubuntu, run `sudo apt install python3-venv` and try again.")
-    if earlier:
+    if added:
         listing = VENV / "earlier-packages.txt"
-        listing.write_text("\n".join(earlier) + "\n")
+        listing.write_text("\n".join(added) + "\n")
         print(
-            "The old .venv did not suit this Python, so it was made anew. Your notebooks and settings are untouched.\n"
-            f"If you had added packages of your own, install them again. {listing} lists what it held.",
+            f"The old .venv did not suit this Python, so it was made anew. It also held: {', '.join(added)}.\n"
+            f'If your notebooks need those, run: "{PYTHON}" -m pip install -r "{listing}"',
             file=sys.stderr,
         )
 

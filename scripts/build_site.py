@@ -22,6 +22,7 @@ def main() -> int:
         start.install("requirements.txt")
         return subprocess.call([start.PYTHON, *sys.argv])
 
+    start.check_python()
     from website.build import build  # only now is the course sure to be installed
 
     from toolcourse import SetupError

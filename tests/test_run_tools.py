@@ -9,7 +9,7 @@ import functools
 import itertools
 import json
 import sqlite3
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -55,16 +55,51 @@ class Slot(pydantic.BaseModel, strict=True):
     ],
 )
 def test_a_type_takes_what_a_model_would_send_for_it(annotation, sent, got):
-    def f(value: annotation, db: OnlyForTypeCheckers) -> NorThis: ...  # noqa: F821
+    def f(value: annotation, db: "OnlyForTypeCheckers") -> "NorThis": ...  # noqa: F821, UP037
 
     assert Tool(functools.partial(f, db=None)).check({"value": sent}) == {"value": got}
 
 
-def test_a_type_that_was_never_imported_is_named():
-    def book(when: list[NeverImported]): ...  # noqa: F821
+@dataclasses.dataclass
+class Parcel:
+    code: Missing  # noqa: F821
 
-    with pytest.raises(TypeError, match="book: an annotation can't be read: name 'NeverImported' is not defined"):
-        Tool(book)
+
+def in_a_list(value: list[Missing]): ...  # noqa: F821
+def as_a_limit(value: Annotated[int, Missing(50)]): ...  # noqa: F821
+def in_a_limit(value: Annotated[int, pydantic.Field(le=Missing)]): ...  # noqa: F821
+def in_a_field(value: Parcel): ...
+
+
+@pytest.mark.parametrize("function", [in_a_list, as_a_limit, in_a_limit, in_a_field])
+def test_a_name_that_was_never_imported_is_named_and_no_limit_is_dropped(function):
+    with pytest.raises(TypeError, match=f"{function.__name__}: an annotation can't be read: name 'Missing' is not"):
+        Tool(function)
+
+
+def test_a_limit_holds_beside_a_type_for_a_checker_alone():
+    def refund(db: OnlyForTypeCheckers, euros: Annotated[int, pydantic.Field(le=50)]): ...  # noqa: F821
+
+    with pytest.raises(ToolError, match="euros"):
+        Tool(functools.partial(refund, None)).check({"euros": 51})
+
+
+def test_a_signature_that_could_never_be_called_rightly_is_refused():
+    class Place(TypedDict):
+        city: str
+
+    def weather(**place: Unpack[Place]): ...
+    def get_order(order: int, customer: str): ...
+
+    with pytest.raises(TypeError, match="weather: `Unpack`"):
+        Tool(weather)
+    with pytest.raises(TypeError, match="Bind by keyword"):
+        Tool(functools.partial(get_order, functools.Placeholder, "ada"))
+
+
+def test_an_error_in_any_mapping_is_a_failure(talk):
+    tool = Tool(lambda: frozendict(error=ToolError("No such order")), name="refund", writes=True)
+    assert talk([tool], tool_call("refund", {}), "Done.", approve=yes).outcomes == ["tool_error"]
 
 
 def test_types_for_a_checker_alone_do_not_stop_a_bound_tool_or_its_approver(talk):

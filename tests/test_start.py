@@ -149,7 +149,9 @@ def old_clone(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", folder / ".venv"], check=True)
     packages = next(folder.glob(".venv/**/site-packages"))
     (packages / "old.pth").write_text("import sys; sys.version_info = (3, 11, 0)\n")
-    (packages / "their_own-1.0.dist-info").mkdir()
+    for name in ("Their_Own-1.0.dist-info", "sample-0.9.dist-info"):
+        (packages / name).mkdir()
+        (packages / name / "REQUESTED").touch()
     shutil.copy(ROOT / "start.py", folder)
     (folder / "pyproject.toml").touch()
     return folder
@@ -161,14 +163,19 @@ def test_an_old_python_says_what_to_do_and_leaves_its_venv_alone(old_clone):
     done = subprocess.run([python, "start.py"], cwd=old_clone, capture_output=True, text=True)
     assert done.returncode == 1
     assert "needs Python 3.15 or later" in done.stderr
-    assert list(old_clone.glob(".venv/**/their_own-1.0.dist-info"))
+    assert list(old_clone.glob(".venv/**/Their_Own-1.0.dist-info"))
+
+
+def test_the_package_tells_an_old_python_what_to_do():
+    code = "import sys; sys.version_info = (3, 14, 0); import toolcourse"
+    assert "needs Python 3.15" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
 
 
 def test_the_venv_of_an_older_python_is_made_anew_and_its_packages_are_listed(old_clone, index, tmp_path):
     publish(tmp_path, "sample-1.0-py3-none-any.whl")
     done = install(old_clone, index)
     assert done.returncode == 0
-    assert "earlier-packages.txt" in done.stderr
-    assert "their_own-1.0" in (old_clone / ".venv" / "earlier-packages.txt").read_text().split()
+    assert "It also held: their-own." in done.stderr
+    assert (old_clone / ".venv" / "earlier-packages.txt").read_text() == "their-own\n"
     assert not list(old_clone.glob(".venv/**/old.pth"))
     assert list(old_clone.glob(".venv/**/sample-1.0.dist-info"))

@@ -34,7 +34,7 @@ def build(folder: Path) -> None:
 
     linked = links.connect(exported, COURSE, may_copy)
     used = contents.files_that_code_uses(chosen, COURSE, keys)
-    contents.describe([*chosen, *shown, *used], COURSE)
+    contents.describe([*chosen, *shown, *used], COURSE, keys)
     app = {name: content for name, content in own_files.items() if name.startswith(versions.APP)}
     working_copy = app | shown | used | contents.as_files(chosen)
     files = linked | pages.Site(exported).files() | {"course.zip": contents.zipped(own_files | working_copy)}

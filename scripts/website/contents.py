@@ -3,6 +3,7 @@
 import ast
 import copy
 import io
+import mimetypes
 import os
 import posixpath
 import re
@@ -10,7 +11,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
@@ -38,13 +39,19 @@ def lessons(course: Path) -> dict[str, Any]:
     return chosen
 
 
-def describe(published: Iterable[str], course: Path) -> None:
+def describe(published: Iterable[str], course: Path, keys: re.Pattern[str]) -> None:
     """Tell the teacher what of their own is on the site, and what data isn't."""
     published, readme = set(published), (course / "README.md").read_text(encoding="utf-8")
     if own := sorted(name for name in published if name.replace("solutions/", "exercises/") not in readme):
         print("Beside what the README lists, these are published:", *own, sep="\n  ")
+    for name in own:
+        if (mimetypes.guess_file_type(name)[0] or "").startswith("image/") and quote(name) != name:
+            print(f"JupyterLite may not show {name}. Give it a name with no spaces or accents.")
     data = [path.relative_to(course).as_posix() for path in course.glob("data/**/[!.]*") if path.is_file()]
-    if unused := sorted(set(data) - published):
+    private = {name for name in set(data) - published if not _may_publish(name, course, keys)}
+    if private:
+        print("Left out, since they may hold a key or an answer:", *sorted(private)[:20], sep="\n  ")
+    if unused := sorted(set(data) - published - private):
         print("Left out, since no notebook links to them or has their whole path in quotes:", *unused[:20], sep="\n  ")
 
 

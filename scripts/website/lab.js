@@ -40,8 +40,7 @@ setInterval(() => {
     offerRestartOnStop(app);
     isAdjusted = true;
   }
-  noteOpenNotebooks(app);
-  saveOverdueNotebooks(app);
+  watchNewNotebooks(app);
   const [firstTab] = app.shell.widgets("main");
   if (!app.shell.currentWidget && !hasActed) firstTab?.activate(); // the page loaded in the background
   const path = app.shell.currentWidget?.context?.path;

@@ -1,7 +1,15 @@
 // How the site saves notebooks. The build puts SAVED, from toolcourse.widgets.saved, before this.
 const lastStored = new WeakMap(); // for each open notebook, its work as this tab last read or saved it
-const unsavedSince = new WeakMap();
-const OVERDUE = 6000; // milliseconds, well past the autosave
+const otherTabs = new BroadcastChannel(`saved in ${location.pathname.replace(/index\.html$/, "")}`);
+const SAVE_EVERY = 1500; // milliseconds
+
+// Two saves that overlapped would each take the other for another tab's.
+let queue = Promise.resolve();
+function inTurn(work) {
+  const done = queue.then(work);
+  queue = done.catch(() => {});
+  return done;
+}
 
 // A widget lives in its kernel, so a saved notebook keeps only its plain HTML. On a computer, the server does this.
 function keepPlainCopies(notebook) {
@@ -25,27 +33,46 @@ function workIn(notebook) {
 const read = (app, path) => app.serviceManager.contents.get(path, { content: true }).catch(() => null);
 const openNotebooks = (app) => [...app.shell.widgets("main")].map((tab) => tab.context).filter((one) => one?.model.cells);
 
-async function noteOpenNotebooks(app) {
-  for (const notebook of openNotebooks(app).filter((one) => !lastStored.has(one))) {
+function workShownIn(notebook) {
+  const content = notebook.model.toJSON();
+  keepPlainCopies(content);
+  return workIn(content);
+}
+
+const hasUnsavedWork = (notebook) => lastStored.get(notebook) && lastStored.get(notebook) !== workShownIn(notebook);
+
+async function noteStored(app, notebook) {
+  const stored = await read(app, notebook.path);
+  const isWhatItRead = stored?.content?.cells && stored.last_modified === notebook.contentsModel.last_modified;
+  lastStored.set(notebook, isWhatItRead ? workIn(stored.content) : workShownIn(notebook));
+}
+
+function watchNewNotebooks(app) {
+  for (const notebook of openNotebooks(app).filter((one) => one.isReady && !lastStored.has(one))) {
     lastStored.set(notebook, null);
-    const stored = await read(app, notebook.path);
-    if (stored?.content?.cells) lastStored.set(notebook, workIn(stored.content));
+    inTurn(() => noteStored(app, notebook));
+    const [save, revert] = [notebook.save.bind(notebook), notebook.revert.bind(notebook)];
+    notebook.save = () => inTurn(save);
+    notebook.revert = () => inTurn(() => revert().then(() => noteStored(app, notebook)));
+    // We keep both versions. JupyterLite would ask instead, and its question swallows what is being typed.
+    notebook.lastModifiedCheckMargin = Infinity;
   }
 }
 
-// JupyterLite's own autosave stops for good once a save has ended in "Reload from Disk".
-function saveOverdueNotebooks(app) {
-  for (const notebook of openNotebooks(app)) {
-    const isWaiting = notebook.model.dirty && !document.querySelector(".jp-Dialog");
-    if (!isWaiting || !unsavedSince.has(notebook)) unsavedSince.set(notebook, Date.now());
-    if (Date.now() - unsavedSince.get(notebook) > OVERDUE) {
-      unsavedSince.delete(notebook);
-      notebook.save().catch(() => {}); // it shows its own errors
-    }
+// JupyterLite's own autosave waits longer after each slow save.
+function saveWork(app) {
+  if (document.querySelector(".jp-Dialog")) return;
+  for (const notebook of openNotebooks(app).filter(hasUnsavedWork)) {
+    notebook.save().catch(() => {}); // it shows its own errors
   }
 }
 
-// JupyterLite asks before it overwrites another tab's work, but the next Shift+Enter answers yes.
+function followOtherTab(app, path) {
+  const notebook = openNotebooks(app).find((one) => one.path === path && lastStored.get(one));
+  const isRunning = notebook?.sessionContext.kernelDisplayStatus === "busy";
+  if (notebook && !isRunning && !hasUnsavedWork(notebook)) notebook.revert();
+}
+
 async function keepAside(app, path) {
   const copy = await app.serviceManager.contents.copy(path, path.replace(/\/?[^/]*$/, ""));
   const message = `Another tab changed this notebook. Its version is kept as ${copy.name}.`;
@@ -58,18 +85,24 @@ function guardSaving(app) {
 
   contents.save = async (path, file) => {
     if (file?.type !== "notebook" || !file.content?.cells) return save(path, file);
+    const notebook = openNotebooks(app).find((one) => one.path === path);
     keepPlainCopies(file.content);
     const stored = await read(app, path);
     const [before, now] = [stored?.content?.cells && workIn(stored.content), workIn(file.content)];
-    const notebook = openNotebooks(app).find((one) => one.path === path);
-    unsavedSince.delete(notebook);
     const expected = lastStored.get(notebook);
-    if (before && expected && before !== expected && before !== now) await keepAside(app, path);
-    // Opening a notebook changes its metadata. Saving just that would hide the site's later releases of it.
-    const saved = before === now ? { ...stored, content: null, format: null } : await save(path, file);
+    if (notebook && before === now) lastStored.set(notebook, now);
+    // Opening a notebook changes its metadata. Saving just that would hide another tab's work, or a later release.
+    if (before && (now === before || now === expected)) return { ...stored, content: null, format: null };
+
+    if (before && expected && before !== expected) await keepAside(app, path);
+    const saved = await save(path, file);
     if (notebook) lastStored.set(notebook, now);
+    otherTabs.postMessage(path);
     return saved;
   };
+  otherTabs.onmessage = ({ data }) => followOtherTab(app, data);
+  setInterval(() => saveWork(app), SAVE_EVERY);
+  addEventListener("blur", () => saveWork(app));
 
   // JupyterLite would replace the other file without asking.
   contents.rename = async (path, newPath) => {

@@ -1,7 +1,12 @@
 """Helpers for Tool Calling, Step by Step. Names load on first use, so a lesson pays only for what it imports."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+# A .venv from before a `git pull` still finds this package, and would otherwise end in a SyntaxError.
+if sys.version_info < (3, 15) and sys.platform != "emscripten":
+    raise ImportError("The course needs Python 3.15 or later. Run `python3.15 start.py`, which renews its .venv.")
 
 if TYPE_CHECKING:
     from .checks.check_and_hint import check, hint

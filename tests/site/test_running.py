@@ -168,28 +168,51 @@ def test_work_survives_a_reload_and_a_release_and_can_be_marked(site, tmp_path):
     assert [row["status"] for row in marks] == ["passed", "not attempted", "not attempted"]
 
 
-def test_a_second_tab_and_a_rename_lose_no_work(visit):
+FILES = "jupyterapp.serviceManager.contents"
+
+
+@pytest.fixture
+def two_tabs(visit):
     first = visit()
     second = Visitor(first.page.context.new_page(), first.url, [])
     for tab in (first, second):
         tab.open(HTTPXX)
+    return first, second
+
+
+def copies(tab):
+    listing = tab.page.evaluate(f"{FILES}.get('exercises', {{content: true}})")["content"]
+    return [file["path"] for file in listing if "copy" in file["name"]]
+
+
+def test_a_notebook_in_two_tabs_follows_the_one_that_is_worked_in(two_tabs):
+    first, second = two_tabs
+    first.run_all()
+    first.rewrite("def my_loop", "the first tab's work")
+    second.page.wait_for_function(f"{PANEL}.model.toString().includes('first tab')")
+    second.rewrite("def get_pypi_info", "the second tab's work")
+    first.page.wait_for_function(f"{PANEL}.model.toString().includes('second tab')")
+
+    stored = str(first.page.evaluate(f"{FILES}.get('{HTTPXX}', {{content: true}})"))
+    assert "first tab's work" in stored and "second tab's work" in stored
+    assert copies(first) == []
+
+
+def test_two_tabs_that_change_it_at_once_and_a_rename_lose_no_work(two_tabs):
+    first, second = two_tabs
+    # A tab doesn't save while a dialog is open.
+    second.page.evaluate("document.body.appendChild(document.createElement('i')).className = 'jp-Dialog'")
+    second.rewrite("def my_loop", "the second tab's work")
     first.rewrite("def my_loop", "the first tab's work")
     first.page.wait_for_function(f"!{PANEL}.model.dirty")
-    second.rewrite("def my_loop", "the second tab's work")
-    second.page.get_by_role("button", name="Overwrite").click()
+    second.page.evaluate("document.querySelector('.jp-Dialog').remove()")
     expect(second.page.get_by_text("is kept as 03_httpxx (copy).ipynb").first).to_be_visible()
     second.page.wait_for_function(f"!{PANEL}.model.dirty")
 
-    files, copy = "jupyterapp.serviceManager.contents", HTTPXX.replace(".", " (copy).")
-    assert "exists" in second.page.evaluate(f"{files}.rename('{copy}', '{HTTPXX}').catch(error => error.message)")
-    assert "first tab's work" in str(second.page.evaluate(f"{files}.get('{copy}', {{content: true}})"))
-    assert "second tab's work" in str(second.page.evaluate(f"{files}.get('{HTTPXX}', {{content: true}})"))
-
-    first.rewrite("def get_pypi_info", "dropped")
-    first.page.get_by_role("button", name="Reload from Disk").click()
-    first.page.wait_for_function(f"{PANEL}.model.toString().includes('second tab') && !{PANEL}.model.dirty")
-    first.rewrite("def get_pypi_info", "still saved with no click")
-    first.page.wait_for_function(f"!{PANEL}.model.dirty")
+    [copy] = copies(second)
+    assert "exists" in second.page.evaluate(f"{FILES}.rename('{copy}', '{HTTPXX}').catch(error => error.message)")
+    assert "first tab's work" in str(second.page.evaluate(f"{FILES}.get('{copy}', {{content: true}})"))
+    assert "second tab's work" in str(second.page.evaluate(f"{FILES}.get('{HTTPXX}', {{content: true}})"))
 
 
 def test_over_plain_http_pictures_show_and_input_says_why_it_cannot_ask(visit):

@@ -94,7 +94,7 @@ def _unworked(course: Path, name: str) -> Any:
     if saved and exercise is not saved:
         print(f"exercises/{name} has been worked in. Its page shows the exercise without that work.")
     if generated and notebooks.cells_hash(generated) != notebooks.cells_hash(exercise):
-        print(f"solutions/{name} differs from its exercise. To hand out the changes, run `toolcourse refresh` first.")
+        print(f"solutions/{name} differs from its exercise. To hand out the changes, run `toolcourse refresh` on it.")
     return exercise_from(exercise)
 
 

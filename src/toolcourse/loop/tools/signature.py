@@ -47,16 +47,15 @@ class Signature:
             raise invalid_arguments((fault["loc"], fault["msg"]) for fault in error.errors()) from None
 
 
-def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    """An annotation may name a type that was imported only for a type checker."""
-    return list(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.values())
-
-
 def _unwrapped(function: Callable[..., Any]) -> tuple[Callable[..., Any], set[str]]:
     """The function under any partials and decorators, and the names that the partials bind."""
     if isinstance(function, functools.partial):
         inner, bound = _unwrapped(function.func)
-        params = _parameters(function.func) if function.args else []
+        if any(argument is functools.Placeholder for argument in function.args):
+            raise TypeError("A model passes arguments by name, so it can't fill a Placeholder. Bind by keyword.")
+        params = []
+        if function.args:
+            params = list(inspect.signature(function.func, annotation_format=Format.FORWARDREF).parameters.values())
         # One before a `/` can't be passed by name, so the model may use that name for a field.
         by_position = [one.name for one in params[: len(function.args)] if one.kind is one.POSITIONAL_OR_KEYWORD]
         return inner, {*bound, *by_position, *function.keywords}
@@ -65,26 +64,46 @@ def _unwrapped(function: Callable[..., Any]) -> tuple[Callable[..., Any], set[st
     return function, set()
 
 
+def _offered_parameters(function: Callable[..., Any], bound: set[str]) -> list[inspect.Parameter]:
+    try:
+        signature = inspect.signature(function)
+    except NameError:
+        # The type of a bound parameter may be imported only for a type checker. As text, the others can be read alone.
+        # Format.FORWARDREF would let a misspelt limit in Annotated[int, Le(50)] pass as no limit.
+        signature = inspect.signature(function, annotation_format=Format.STRING)
+    params = [param for param in signature.parameters.values() if param.name not in bound]
+    if any(param.kind in (param.POSITIONAL_ONLY, param.VAR_POSITIONAL) for param in params):
+        raise TypeError("a model passes arguments by name. Wrap the function in one without `*args` or `/`.")
+    return params
+
+
 def _converter_for(function: Callable[..., Any], inner: Any, bound: set[str]) -> pydantic.TypeAdapter[Any]:
     """An adapter that reads arguments as `function` would, but returns them instead of running it."""
 
     def collect(**arguments: Any) -> dict[str, Any]:
         return arguments
 
-    params = [param for param in _parameters(function) if param.name not in bound]
-    if any(param.kind in (param.POSITIONAL_ONLY, param.VAR_POSITIONAL) for param in params):
-        raise TypeError("a model passes arguments by name. Wrap the function in one without `*args` or `/`.")
+    params = _offered_parameters(function, bound)
     collect.__signature__ = inspect.Signature(params)  # type: ignore[attr-defined]
     collect.__annotations__ = {param.name: param.annotation for param in params if param.annotation is not param.empty}
+    # An annotation in quotes means what it does where the function was written.
+    names = getattr(inner, "__globals__", None) or getattr(inspect.getmodule(inner), "__dict__", {})
     try:
-        # An annotation in quotes means what it does where the function was written.
-        names = getattr(inner, "__globals__", None) or getattr(inspect.getmodule(inner), "__dict__", {})
         collect.__annotations__ = typing.get_type_hints(collect, names, include_extras=True)
-        return pydantic.TypeAdapter(collect)  # type: ignore[arg-type]
-    except NameError as error:
-        raise TypeError(f"an annotation can't be read: {error}. Import it at the top, or pass parameters=.") from None
-    except pydantic.PydanticSchemaGenerationError:
-        raise TypeError("a parameter's type has no JSON form. Bind it with partial, or pass parameters=.") from None
+        origins: list[Any] = [typing.get_origin(hint) for hint in collect.__annotations__.values()]
+        if typing.Unpack in origins:
+            raise TypeError("`Unpack` can't be described. Write out the parameters, or take the TypedDict as one.")
+        adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(collect)  # type: ignore[arg-type]
+        adapter.rebuild()  # raises for a name that is missing inside one of the types
+    except (NameError, SyntaxError) as error:
+        cause = str(error).splitlines()[0]
+        raise TypeError(f"an annotation can't be read: {cause}. Import it at the top, or pass parameters=.") from None
+    except pydantic.PydanticSchemaGenerationError as error:
+        cause = error.message.partition(". ")[0]
+        raise TypeError(
+            f"a parameter's type has no JSON form ({cause}). Bind it with partial, or pass parameters=."
+        ) from None
+    return adapter
 
 
 class _SchemaForModels(GenerateJsonSchema):

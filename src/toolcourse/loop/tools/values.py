@@ -33,7 +33,7 @@ class _LazyFailure(Exception):
 
 
 def result_text(value: Any) -> str:
-    error = value.get("error") if isinstance(value, dict) else None
+    error = value.get("error") if isinstance(value, Mapping) else None
     for returned in (value, error):
         if isinstance(returned, Exception):  # Returning an exception is the same as raising it.
             raise returned
