@@ -12,7 +12,7 @@ from toolcourse.widgets import saved
 from . import runtime
 from .programs import PIP, run
 
-TOOLS = ["jupyterlite-core==0.9.0", "jupyterlite-pyodide-kernel==0.9.0"]
+TOOLS = ["jupyterlite-core==0.9.1", "jupyterlite-pyodide-kernel==0.9.0"]
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 AUTOSAVE_SECONDS = 2
 
