@@ -9,7 +9,9 @@ import functools
 import itertools
 import json
 import sqlite3
-from typing import Annotated, Literal, TypedDict, Unpack
+import sys
+import types
+from typing import Annotated, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -65,23 +67,56 @@ class Parcel:
     code: Missing  # noqa: F821
 
 
+@dataclasses.dataclass
+class Box:
+    count: Annotated[int, Missing(5)]  # noqa: F821
+
+
+class Crate(pydantic.BaseModel):
+    count: Annotated[int, Missing(5)]  # noqa: F821
+
+
+class Sack(TypedDict):
+    count: Annotated[int, pydantic.AfterValidator(Missing)]  # noqa: F821
+
+
+class Pair(NamedTuple):
+    count: Annotated[int, Missing(5)]  # noqa: F821
+
+
 def in_a_list(value: list[Missing]): ...  # noqa: F821
 def as_a_limit(value: Annotated[int, Missing(50)]): ...  # noqa: F821
 def in_a_limit(value: Annotated[int, pydantic.Field(le=Missing)]): ...  # noqa: F821
 def in_a_field(value: Parcel): ...
+def in_a_dataclass(value: list[Box]): ...
+def in_a_model(value: Crate | None): ...
+def in_a_dict(value: Sack): ...
+def in_a_tuple(value: Pair): ...
+def as_the_result(value: int) -> Missing: ...  # noqa: F821
 
 
-@pytest.mark.parametrize("function", [in_a_list, as_a_limit, in_a_limit, in_a_field])
+@pytest.mark.parametrize(
+    "function",
+    [in_a_list, as_a_limit, in_a_limit, in_a_field, in_a_dataclass, in_a_model, in_a_dict, in_a_tuple, as_the_result],
+)
 def test_a_name_that_was_never_imported_is_named_and_no_limit_is_dropped(function):
     with pytest.raises(TypeError, match=f"{function.__name__}: an annotation can't be read: name 'Missing' is not"):
         Tool(function)
 
 
-def test_a_limit_holds_beside_a_type_for_a_checker_alone():
-    def refund(db: OnlyForTypeCheckers, euros: Annotated[int, pydantic.Field(le=50)]): ...  # noqa: F821
+@pytest.mark.parametrize("head", ["@dataclasses.dataclass\nclass Order:", "class Order(pydantic.BaseModel):"])
+def test_a_limit_that_is_imported_after_its_class_is_not_dropped(head, monkeypatch):
+    cells = types.ModuleType("cells")
+    monkeypatch.setitem(sys.modules, "cells", cells)
+    exec("import dataclasses, pydantic, typing\ndef buy(order: Order): ...", vars(cells))
+    define = f"{head}\n    count: typing.Annotated[int, Le(5)] | None"
+    exec(f"{define}\nfrom annotated_types import Le", vars(cells))
+    with pytest.raises(TypeError, match="buy: a limit in Order uses a name that came after the class"):
+        Tool(cells.buy)
 
-    with pytest.raises(ToolError, match="euros"):
-        Tool(functools.partial(refund, None)).check({"euros": 51})
+    exec(f"{define}\ndef buy(order: Order): ...", vars(cells))
+    with pytest.raises(ToolError, match="maximum of 5"):
+        Tool(cells.buy).check({"order": {"count": 6}})
 
 
 def test_a_signature_that_could_never_be_called_rightly_is_refused():
@@ -102,7 +137,7 @@ def test_an_error_in_any_mapping_is_a_failure(talk):
     assert talk([tool], tool_call("refund", {}), "Done.", approve=yes).outcomes == ["tool_error"]
 
 
-def test_types_for_a_checker_alone_do_not_stop_a_bound_tool_or_its_approver(talk):
+def test_annotations_that_are_not_used_are_not_read(talk):
     def refund(db: OnlyForTypeCheckers, order: int):  # noqa: F821
         return db.append(order)
 
@@ -110,7 +145,7 @@ def test_types_for_a_checker_alone_do_not_stop_a_bound_tool_or_its_approver(talk
         return True
 
     refunded = []
-    tool = Tool(functools.partial(refund, refunded), writes=True)
+    tool = Tool(functools.partial(refund, refunded), parameters={"properties": {"order": {}}}, writes=True)
     talk([tool], tool_call("refund", {"order": 7}), "Done.", approve=approve)
     assert refunded == [7]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import SetupError
 from ..history.request_rules import PROVIDERS
-from .folder import NOTICE, announce, chosen_folder, default_copy, point_out_originals
+from .folder import NOTICE, announce, chosen_folder, default_copy, is_working_copy, point_out_originals
 from .notebooks import shipped_course
 lazy from ..history import diagnose
 lazy from ..practice.provider import practice_app
@@ -16,6 +16,7 @@ lazy from .marking.command import check
 lazy from .record import record
 lazy from .refresh import refresh
 lazy from .setup import setup
+lazy from .versions import originals
 lazy from .workspace import init, lab, new, renew
 
 
@@ -95,6 +96,9 @@ def _own_exercises(course: Path) -> Path:
         raise SetupError(f"{course} has no exercises/. Run this in your working copy, or say what to mark.")
     if (course / NOTICE).is_file():
         print(f"Some of your files have a newer version. See {course / NOTICE}.", file=sys.stderr)
+    exercises = [name for name in originals() if name.startswith("exercises/")]
+    if is_working_copy(course) and not all((course / name).exists() for name in exercises):
+        print("The course has exercises that your copy lacks. The next start adds them.", file=sys.stderr)
     return course / "exercises"
 
 

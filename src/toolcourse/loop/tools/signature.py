@@ -4,8 +4,9 @@ import functools
 import inspect
 import json
 import typing
-from annotationlib import Format
-from collections.abc import Callable
+from annotationlib import Format, ForwardRef, get_annotations
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
@@ -24,14 +25,13 @@ class Signature:
         has_own_docs = function.__doc__ != functools.partial.__doc__
         self._docs = docstring_parser.parse(inspect.getdoc(function if has_own_docs else inner) or "")
         self.description = (self._docs.description or "").strip()
-        try:
+        with _explaining_faults(self.name):
             self._converter = _converter_for(function, inner, self.bound) if read_types else None
-        except TypeError as error:
-            raise TypeError(f"{self.name}: {error}") from None
 
     def schema(self) -> dict[str, Any]:
         assert self._converter is not None
-        schema = with_references_inlined(self._converter.json_schema(schema_generator=_SchemaForModels))
+        with _explaining_faults(self.name):
+            schema = with_references_inlined(self._converter.json_schema(schema_generator=_SchemaForModels))
         for param in self._docs.params:
             if param.description and param.arg_name in schema["properties"]:
                 schema["properties"][param.arg_name].setdefault("description", param.description)
@@ -64,49 +64,68 @@ def _unwrapped(function: Callable[..., Any]) -> tuple[Callable[..., Any], set[st
     return function, set()
 
 
-def _offered_parameters(function: Callable[..., Any], bound: set[str]) -> list[inspect.Parameter]:
-    try:
-        signature = inspect.signature(function)
-    except NameError:
-        # The type of a bound parameter may be imported only for a type checker. As text, the others can be read alone.
-        # Format.FORWARDREF would let a misspelt limit in Annotated[int, Le(50)] pass as no limit.
-        signature = inspect.signature(function, annotation_format=Format.STRING)
-    params = [param for param in signature.parameters.values() if param.name not in bound]
-    if any(param.kind in (param.POSITIONAL_ONLY, param.VAR_POSITIONAL) for param in params):
-        raise TypeError("a model passes arguments by name. Wrap the function in one without `*args` or `/`.")
-    return params
-
-
 def _converter_for(function: Callable[..., Any], inner: Any, bound: set[str]) -> pydantic.TypeAdapter[Any]:
     """An adapter that reads arguments as `function` would, but returns them instead of running it."""
 
     def collect(**arguments: Any) -> dict[str, Any]:
         return arguments
 
-    params = _offered_parameters(function, bound)
+    # Each way that Python has to read past an undefined name can also drop or change a limit, so none is used here.
+    params = [param for param in inspect.signature(function).parameters.values() if param.name not in bound]
+    if any(param.kind in (param.POSITIONAL_ONLY, param.VAR_POSITIONAL) for param in params):
+        raise TypeError("a model passes arguments by name. Wrap the function in one without `*args` or `/`.")
     collect.__signature__ = inspect.Signature(params)  # type: ignore[attr-defined]
     collect.__annotations__ = {param.name: param.annotation for param in params if param.annotation is not param.empty}
     # An annotation in quotes means what it does where the function was written.
     names = getattr(inner, "__globals__", None) or getattr(inspect.getmodule(inner), "__dict__", {})
-    try:
-        collect.__annotations__ = typing.get_type_hints(collect, names, include_extras=True)
-        origins: list[Any] = [typing.get_origin(hint) for hint in collect.__annotations__.values()]
-        if typing.Unpack in origins:
-            raise TypeError("`Unpack` can't be described. Write out the parameters, or take the TypedDict as one.")
-        adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(collect)  # type: ignore[arg-type]
-        adapter.rebuild()  # raises for a name that is missing inside one of the types
-    except (NameError, SyntaxError) as error:
-        cause = str(error).splitlines()[0]
-        raise TypeError(f"an annotation can't be read: {cause}. Import it at the top, or pass parameters=.") from None
-    except pydantic.PydanticSchemaGenerationError as error:
-        cause = error.message.partition(". ")[0]
-        raise TypeError(
-            f"a parameter's type has no JSON form ({cause}). Bind it with partial, or pass parameters=."
-        ) from None
+    collect.__annotations__ = typing.get_type_hints(collect, names, include_extras=True)
+    origins: list[Any] = [typing.get_origin(hint) for hint in collect.__annotations__.values()]
+    if typing.Unpack in origins:
+        raise TypeError("`Unpack` can't be described. Write out the parameters, or take the TypedDict as one.")
+    adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(collect)  # type: ignore[arg-type]
+    adapter.rebuild()  # raises for a type that is missing inside another
     return adapter
 
 
+@contextmanager
+def _explaining_faults(name: str) -> Iterator[None]:
+    try:
+        yield
+    except NameError as error:
+        raise TypeError(
+            f"{name}: an annotation can't be read: {str(error).splitlines()[0]}. Import it at the top, or pass "
+            "parameters=. If it is the type of a bound parameter or of the result, you can put it in quotes."
+        ) from None
+    except pydantic.PydanticSchemaGenerationError as error:
+        cause = error.message.partition(". ")[0]
+        raise TypeError(
+            f"{name}: a parameter's type has no JSON form ({cause}). Bind it with partial, or pass parameters=."
+        ) from None
+    except TypeError as error:
+        raise TypeError(f"{name}: {error}") from None
+
+
+def _check_limits(kind: type) -> None:
+    """Pydantic passes over a field's limit that names something undefined, even if that is imported afterwards."""
+    for base in kind.__mro__:
+        get_annotations(base)  # raises for a name that is still undefined
+    hints = [field.type for field in getattr(kind, "__dataclass_fields__", {}).values()]
+    hints += [field.rebuild_annotation() for field in getattr(kind, "__pydantic_fields__", {}).values()]
+    if any(map(_has_unread_limit, hints)):
+        raise TypeError(f"a limit in {kind.__name__} uses a name that came after the class. Define the class below it.")
+
+
+def _has_unread_limit(hint: Any) -> bool:
+    is_unread = any(isinstance(limit, ForwardRef) for limit in getattr(hint, "__metadata__", ()))
+    return is_unread or any(map(_has_unread_limit, typing.get_args(hint)))
+
+
 class _SchemaForModels(GenerateJsonSchema):
+    def generate_inner(self, schema: Any) -> Any:
+        if "cls" in schema:
+            _check_limits(schema["cls"])
+        return super().generate_inner(schema)
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
