@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from toolcourse.commands import notebooks, updating, versions, workspace
+from toolcourse.commands import cli, notebooks, updating, versions, workspace
 from toolcourse.commands.cli import main
 
 LESSON, SCRIPT, EXERCISE = "notebooks/a.ipynb", "notebooks/a.py", "exercises/a.ipynb"
@@ -256,3 +256,11 @@ def test_a_start_imports_nothing_slow(tmp_path):
     code = "import sys; from toolcourse.commands.cli import main; main(['init']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
     assert "toolcourse.commands.updating" in loaded and not {"nbformat", "httpx", "openai", "IPython"} & set(loaded)
+
+
+def test_check_says_when_the_course_has_exercises_that_the_copy_lacks(copy, capsys):
+    cli._own_exercises(copy)
+    assert "lacks" not in capsys.readouterr().err
+    (copy / EXERCISE).unlink()
+    cli._own_exercises(copy)
+    assert "exercises that your copy lacks" in capsys.readouterr().err

@@ -1,4 +1,4 @@
-// What the site changes in JupyterLite's page. The build puts lab_saving.js before this.
+// What the site changes in JupyterLite's page. The build puts lab_saving.js and lab_tabs.js before this.
 const NARROW = 700; // pixels
 let hasActed = false;
 for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (hasActed = true), true);
@@ -37,6 +37,7 @@ setInterval(() => {
   if (!app) return;
   if (!isAdjusted) {
     guardSaving(app);
+    shareWithOtherTabs(app);
     offerRestartOnStop(app);
     isAdjusted = true;
   }

@@ -1,6 +1,6 @@
 // How the site saves notebooks. The build puts SAVED, from toolcourse.widgets.saved, before this.
 const lastStored = new WeakMap(); // for each open notebook, its work as this tab last read or saved it
-const otherTabs = new BroadcastChannel(`saved in ${location.pathname.replace(/index\.html$/, "")}`);
+const beingSaved = new WeakSet();
 const SAVE_EVERY = 1500; // milliseconds
 
 // Two saves that overlapped would each take the other for another tab's.
@@ -30,6 +30,10 @@ function workIn(notebook) {
   return JSON.stringify(notebook.cells.map(work));
 }
 
+function tell(app, message) {
+  app.commands.execute("apputils:notify", { message, type: "warning", options: { autoClose: false } });
+}
+
 const read = (app, path) => app.serviceManager.contents.get(path, { content: true }).catch(() => null);
 const openNotebooks = (app) => [...app.shell.widgets("main")].map((tab) => tab.context).filter((one) => one?.model.cells);
 
@@ -52,10 +56,15 @@ function watchNewNotebooks(app) {
     lastStored.set(notebook, null);
     inTurn(() => noteStored(app, notebook));
     const [save, revert] = [notebook.save.bind(notebook), notebook.revert.bind(notebook)];
-    notebook.save = () => inTurn(save);
+    notebook.save = () =>
+      inTurn(() => {
+        beingSaved.add(notebook);
+        return save().finally(() => beingSaved.delete(notebook));
+      });
     notebook.revert = () => inTurn(() => revert().then(() => noteStored(app, notebook)));
     // We keep both versions. JupyterLite would ask instead, and its question swallows what is being typed.
     notebook.lastModifiedCheckMargin = Infinity;
+    claim(notebook.path);
   }
 }
 
@@ -67,16 +76,10 @@ function saveWork(app) {
   }
 }
 
-function followOtherTab(app, path) {
-  const notebook = openNotebooks(app).find((one) => one.path === path && lastStored.get(one));
-  const isRunning = notebook?.sessionContext.kernelDisplayStatus === "busy";
-  if (notebook && !isRunning && !hasUnsavedWork(notebook)) notebook.revert();
-}
-
+// For when another tab could not hand a notebook over.
 async function keepAside(app, path) {
   const copy = await app.serviceManager.contents.copy(path, path.replace(/\/?[^/]*$/, ""));
-  const message = `Another tab changed this notebook. Its version is kept as ${copy.name}.`;
-  app.commands.execute("apputils:notify", { message, type: "warning", options: { autoClose: false } });
+  tell(app, `Another tab changed this notebook. Its version is kept as ${copy.name}.`);
 }
 
 function guardSaving(app) {
@@ -85,22 +88,28 @@ function guardSaving(app) {
 
   contents.save = async (path, file) => {
     if (file?.type !== "notebook" || !file.content?.cells) return save(path, file);
-    const notebook = openNotebooks(app).find((one) => one.path === path);
     keepPlainCopies(file.content);
+    const notebook = openNotebooks(app).find((one) => one.path === path);
+    const isUpload = !notebook || !(beingSaved.has(notebook) || workIn(file.content) === workShownIn(notebook));
+    if (isUpload) {
+      const uploaded = await save(path, file);
+      claim(path);
+      notebook?.revert();
+      return uploaded;
+    }
+
     const stored = await read(app, path);
     const [before, now] = [stored?.content?.cells && workIn(stored.content), workIn(file.content)];
     const expected = lastStored.get(notebook);
-    if (notebook && before === now) lastStored.set(notebook, now);
+    if (before === now) lastStored.set(notebook, now);
     // Opening a notebook changes its metadata. Saving just that would hide another tab's work, or a later release.
     if (before && (now === before || now === expected)) return { ...stored, content: null, format: null };
 
     if (before && expected && before !== expected) await keepAside(app, path);
     const saved = await save(path, file);
-    if (notebook) lastStored.set(notebook, now);
-    otherTabs.postMessage(path);
+    lastStored.set(notebook, now);
     return saved;
   };
-  otherTabs.onmessage = ({ data }) => followOtherTab(app, data);
   setInterval(() => saveWork(app), SAVE_EVERY);
   addEventListener("blur", () => saveWork(app));
 

@@ -15,6 +15,7 @@ from .programs import PIP, run
 TOOLS = ["jupyterlite-core==0.9.1", "jupyterlite-pyodide-kernel==0.9.0"]
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 AUTOSAVE_SECONDS = 2
+OUR_SCRIPTS = ["lab_saving.js", "lab_tabs.js", "lab.js"]
 
 
 def build(folder: Path, contents: dict[str, bytes], used: dict[str, bytes], scratch: Path) -> None:
@@ -59,7 +60,7 @@ def build(folder: Path, contents: dict[str, bytes], used: dict[str, bytes], scra
 
 def _add_our_script(page: Path) -> None:
     facts = {"view": saved.VIEW, "runAgain": saved.RUN_AGAIN, "panel": saved.PANEL.pattern.replace("(?P<", "(?<")}
-    script = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lab_saving.js", "lab.js"))
+    script = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in OUR_SCRIPTS)
     tag = f"<script>{{\nconst SAVED = {json.dumps(facts)};\n{script}}}</script>"  # a block keeps its names apart
     before_theirs = page.read_text(encoding="utf-8").replace("<script", f"{tag}<script", 1)
     page.write_text(before_theirs, encoding="utf-8")

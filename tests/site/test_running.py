@@ -171,48 +171,66 @@ def test_work_survives_a_reload_and_a_release_and_can_be_marked(site, tmp_path):
 FILES = "jupyterapp.serviceManager.contents"
 
 
-@pytest.fixture
-def two_tabs(visit):
-    first = visit()
-    second = Visitor(first.page.context.new_page(), first.url, [])
-    for tab in (first, second):
-        tab.open(HTTPXX)
-    return first, second
+def stored(tab, path):
+    return tab.page.evaluate(f"{FILES}.get('{path}', {{content: true}})")["content"]
 
 
 def copies(tab):
-    listing = tab.page.evaluate(f"{FILES}.get('exercises', {{content: true}})")["content"]
-    return [file["path"] for file in listing if "copy" in file["name"]]
+    return [file["path"] for file in stored(tab, "exercises") if "copy" in file["name"]]
 
 
-def test_a_notebook_in_two_tabs_follows_the_one_that_is_worked_in(two_tabs):
-    first, second = two_tabs
-    first.run_all()
-    first.rewrite("def my_loop", "the first tab's work")
-    second.page.wait_for_function(f"{PANEL}.model.toString().includes('first tab')")
-    second.rewrite("def get_pypi_info", "the second tab's work")
-    first.page.wait_for_function(f"{PANEL}.model.toString().includes('second tab')")
+def wait_until_it_shows(tab, text):
+    tab.page.wait_for_function(f"window.jupyterapp && {PANEL}?.model?.toString().includes('{text}')")
 
-    stored = str(first.page.evaluate(f"{FILES}.get('{HTTPXX}', {{content: true}})"))
-    assert "first tab's work" in stored and "second tab's work" in stored
+
+def test_a_second_tab_takes_a_notebook_over_with_its_unsaved_work(visit):
+    first = visit()
+    first.open(HTTPXX)
+    first.rewrite("def my_loop", "import time\nwhile True:  # first work\n    print(1)\n    time.sleep(0.2)")
+    first.page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+    second = Visitor(first.page.context.new_page(), first.url, [])
+    second.open(HTTPXX)
+    expect(first.page.get_by_text("was saved and closed here").first).to_be_visible()
+    wait_until_it_shows(second, "first work")
+
+    second.rewrite("def get_pypi_info", "second work")
+    first.page.keyboard.press("Shift")  # until a key or a click, the page keeps its first tab in front
+    first.page.evaluate(f"void jupyterapp.commands.execute('docmanager:open', {{path: '{HTTPXX}'}})")
+    wait_until_it_shows(first, "second work")
+    expect(second.page.get_by_text("was saved and closed here").first).to_be_visible()
+    assert "first work" in str(stored(first, HTTPXX)) and "second work" in str(stored(first, HTTPXX))
     assert copies(first) == []
 
+    second.page.evaluate(f"{FILES}.rename('{HTTPXX}', 'exercises/mine.ipynb')")
+    first.page.wait_for_function(f"!{PANEL}?.model")
 
-def test_two_tabs_that_change_it_at_once_and_a_rename_lose_no_work(two_tabs):
-    first, second = two_tabs
-    # A tab doesn't save while a dialog is open.
-    second.page.evaluate("document.body.appendChild(document.createElement('i')).className = 'jp-Dialog'")
-    second.rewrite("def my_loop", "the second tab's work")
-    first.rewrite("def my_loop", "the first tab's work")
-    first.page.wait_for_function(f"!{PANEL}.model.dirty")
-    second.page.evaluate("document.querySelector('.jp-Dialog').remove()")
-    expect(second.page.get_by_text("is kept as 03_httpxx (copy).ipynb").first).to_be_visible()
-    second.page.wait_for_function(f"!{PANEL}.model.dirty")
 
-    [copy] = copies(second)
-    assert "exists" in second.page.evaluate(f"{FILES}.rename('{copy}', '{HTTPXX}').catch(error => error.message)")
-    assert "first tab's work" in str(second.page.evaluate(f"{FILES}.get('{copy}', {{content: true}})"))
-    assert "second tab's work" in str(second.page.evaluate(f"{FILES}.get('{HTTPXX}', {{content: true}})"))
+def test_an_upload_shows_in_the_open_notebook(visit):
+    visitor = visit()
+    visitor.open(HTTPXX)
+    upload = stored(visitor, HTTPXX)
+    upload["cells"][0]["source"] = "uploaded work"
+    visitor.page.evaluate(f"content => {FILES}.save('{HTTPXX}', {{type: 'notebook', format: 'json', content}})", upload)
+    wait_until_it_shows(visitor, "uploaded work")
+
+
+def test_a_change_behind_its_back_and_a_rename_lose_no_work(visit):
+    visitor = visit()
+    visitor.open(HTTPXX)
+    other = stored(visitor, HTTPXX)
+    other["cells"][0]["source"] = "other work"
+    past_our_guard = f"Object.getPrototypeOf({FILES}).save.bind({FILES})"
+    visitor.page.evaluate(
+        f"content => {past_our_guard}('{HTTPXX}', {{type: 'notebook', format: 'json', content}})", other
+    )
+    visitor.rewrite("def my_loop", "own work")
+    expect(visitor.page.get_by_text("is kept as 03_httpxx (copy).ipynb").first).to_be_visible()
+    visitor.page.wait_for_function(f"!{PANEL}.model.dirty")
+
+    [copy] = copies(visitor)
+    assert "exists" in visitor.page.evaluate(f"{FILES}.rename('{copy}', '{HTTPXX}').catch(error => error.message)")
+    assert "other work" in str(stored(visitor, copy))
+    assert "own work" in str(stored(visitor, HTTPXX))
 
 
 def test_over_plain_http_pictures_show_and_input_says_why_it_cannot_ask(visit):
