@@ -81,7 +81,7 @@ def visiting(site: Path):
         def visitor(host="127.0.0.1", **options):
             served.clear()
             page = browser.new_context(**options).new_page()
-            page.set_default_timeout(60_000)
+            page.context.set_default_timeout(60_000)
             return Visitor(page, f"http://{host}:{server.server_port}/a/course/", served)
 
         try:

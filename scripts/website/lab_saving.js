@@ -31,7 +31,7 @@ function workIn(notebook) {
 }
 
 function tell(app, message) {
-  app.commands.execute("apputils:notify", { message, type: "warning", options: { autoClose: false } });
+  return app.commands.execute("apputils:notify", { message, type: "warning", options: { autoClose: false } });
 }
 
 const read = (app, path) => app.serviceManager.contents.get(path, { content: true }).catch(() => null);
@@ -64,7 +64,8 @@ function watchNewNotebooks(app) {
     notebook.revert = () => inTurn(() => revert().then(() => noteStored(app, notebook)));
     // We keep both versions. JupyterLite would ask instead, and its question swallows what is being typed.
     notebook.lastModifiedCheckMargin = Infinity;
-    claim(notebook.path);
+    claim(notebook.path, "opened it, with all your work");
+    takeBackNotice(app, notebook.path);
   }
 }
 
@@ -87,15 +88,17 @@ function guardSaving(app) {
   const [save, rename] = [contents.save.bind(contents), contents.rename.bind(contents)];
 
   contents.save = async (path, file) => {
-    if (file?.type !== "notebook" || !file.content?.cells) return save(path, file);
-    keepPlainCopies(file.content);
+    if (file?.content?.cells) keepPlainCopies(file.content);
     const notebook = openNotebooks(app).find((one) => one.path === path);
-    const isUpload = !notebook || !(beingSaved.has(notebook) || workIn(file.content) === workShownIn(notebook));
-    if (isUpload) {
-      const uploaded = await save(path, file);
-      claim(path);
-      notebook?.revert();
-      return uploaded;
+    const isItsOwn =
+      notebook && file?.content?.cells && (beingSaved.has(notebook) || workIn(file.content) === workShownIn(notebook));
+    if (!isItsOwn) {
+      const written = await save(path, file); // an upload, say, which may come in parts
+      if (!(file?.chunk > 0)) {
+        claim(path, "replaced it");
+        notebook?.revert();
+      }
+      return written;
     }
 
     const stored = await read(app, path);

@@ -1,18 +1,26 @@
 // A notebook is open in one browser tab at a time, so that no two versions of it arise. The latest tab gets it.
 const otherTabs = new BroadcastChannel(location.pathname.replace(/index\.html$/, ""));
 const claimedAt = new Map();
+const notices = new Map();
 
-function claim(path) {
+function claim(path, what) {
   claimedAt.set(path, Date.now());
-  otherTabs.postMessage({ path, claimedAt: claimedAt.get(path) });
+  otherTabs.postMessage({ path, what, claimedAt: claimedAt.get(path) });
 }
 
-async function handOver(app, notebook) {
+function takeBackNotice(app, path) {
+  if (notices.has(path)) app.commands.execute("apputils:dismiss-notification", { id: notices.get(path) });
+  notices.delete(path);
+}
+
+async function handOver(app, notebook, what) {
   if (hasUnsavedWork(notebook)) await notebook.save(); // if this fails, the notebook stays open
   otherTabs.postMessage({ path: notebook.path, isHandedOver: true });
-  const message = `${notebook.path} was saved and closed here, since another tab has taken it over.`;
+  const isRunning = notebook.sessionContext.kernelDisplayStatus === "busy";
+  const advice = isRunning ? " A cell was still running, so run it again to see its result." : "";
+  const message = `${notebook.path} was closed here, since another tab has ${what}.${advice}`;
   for (const view of [...app.shell.widgets("main")].filter((one) => one.context === notebook)) view.dispose();
-  tell(app, message);
+  notices.set(notebook.path, await tell(app, message));
 }
 
 // This tab may have read the notebook just before the other one's last save.
@@ -28,10 +36,11 @@ function shareWithOtherTabs(app) {
     for (const notebook of new Set(openNotebooks(app))) {
       if (!`${notebook.path}/`.startsWith(`${data.path}/`)) continue; // the path may be a folder's
       if (data.isHandedOver) inTurn(() => catchUp(app, notebook));
-      if (data.claimedAt > (claimedAt.get(notebook.path) ?? 0)) handOver(app, notebook);
+      if (data.claimedAt > (claimedAt.get(notebook.path) ?? 0)) handOver(app, notebook, data.what);
     }
   };
-  app.serviceManager.contents.fileChanged.connect((_, { type, oldValue }) => {
-    if (type === "rename" || type === "delete") claim(oldValue.path);
+  app.serviceManager.contents.fileChanged.connect((_, { type, oldValue, newValue }) => {
+    if (type === "rename") claim(oldValue.path, `renamed ${oldValue.path} to ${newValue.path}`);
+    if (type === "delete") claim(oldValue.path, "deleted it");
   });
 }

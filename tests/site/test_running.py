@@ -186,32 +186,43 @@ def wait_until_it_shows(tab, text):
 def test_a_second_tab_takes_a_notebook_over_with_its_unsaved_work(visit):
     first = visit()
     first.open(HTTPXX)
-    first.rewrite("def my_loop", "import time\nwhile True:  # first work\n    print(1)\n    time.sleep(0.2)")
+    first.rewrite("def my_loop", "import asyncio\nwhile True:\n    print('first work')\n    await asyncio.sleep(1)")
     first.page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
     second = Visitor(first.page.context.new_page(), first.url, [])
     second.open(HTTPXX)
-    expect(first.page.get_by_text("was saved and closed here").first).to_be_visible()
+    expect(first.page.get_by_text("was closed here").first).to_be_visible()
     wait_until_it_shows(second, "first work")
 
     second.rewrite("def get_pypi_info", "second work")
     first.page.keyboard.press("Shift")  # until a key or a click, the page keeps its first tab in front
     first.page.evaluate(f"void jupyterapp.commands.execute('docmanager:open', {{path: '{HTTPXX}'}})")
     wait_until_it_shows(first, "second work")
-    expect(second.page.get_by_text("was saved and closed here").first).to_be_visible()
+    expect(second.page.get_by_text("was closed here").first).to_be_visible()
     assert "first work" in str(stored(first, HTTPXX)) and "second work" in str(stored(first, HTTPXX))
     assert copies(first) == []
+    expect(first.page.get_by_text("was closed here").first).to_be_hidden()
 
     second.page.evaluate(f"{FILES}.rename('{HTTPXX}', 'exercises/mine.ipynb')")
-    first.page.wait_for_function(f"!{PANEL}?.model")
+    expect(first.page.get_by_text("to exercises/mine.ipynb").first).to_be_visible()
 
 
 def test_an_upload_shows_in_the_open_notebook(visit):
     visitor = visit()
     visitor.open(HTTPXX)
-    upload = stored(visitor, HTTPXX)
-    upload["cells"][0]["source"] = "uploaded work"
-    visitor.page.evaluate(f"content => {FILES}.save('{HTTPXX}', {{type: 'notebook', format: 'json', content}})", upload)
+    backup = stored(visitor, HTTPXX)
+    backup["cells"][0]["source"] = "uploaded work"
+    visitor.rewrite("def my_loop", "replaced work")
+    visitor.page.wait_for_function(f"!{PANEL}.model.dirty")
+    with visitor.page.expect_file_chooser() as chooser:
+        visitor.page.get_by_title("Upload Files").first.click()
+    chooser.value.set_files({"name": "03_httpxx.ipynb", "mimeType": "", "buffer": json.dumps(backup).encode()})
+    visitor.page.get_by_role("button", name="Overwrite").click()
     wait_until_it_shows(visitor, "uploaded work")
+
+    visitor.rewrite("def get_pypi_info", "later work")
+    visitor.page.wait_for_function(f"!{PANEL}.model.dirty")
+    assert "uploaded work" in str(stored(visitor, HTTPXX)) and "later work" in str(stored(visitor, HTTPXX))
+    assert copies(visitor) == []
 
 
 def test_a_change_behind_its_back_and_a_rename_lose_no_work(visit):
