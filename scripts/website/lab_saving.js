@@ -58,6 +58,7 @@ function watchNewNotebooks(app) {
     const [save, revert] = [notebook.save.bind(notebook), notebook.revert.bind(notebook)];
     notebook.save = () =>
       inTurn(() => {
+        if (notebook.isDisposed) return; // it was closed while this save waited
         beingSaved.add(notebook);
         return save().finally(() => beingSaved.delete(notebook));
       });

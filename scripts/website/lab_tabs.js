@@ -19,7 +19,8 @@ async function handOver(app, notebook, what) {
   const isRunning = notebook.sessionContext.kernelDisplayStatus === "busy";
   const advice = isRunning ? " A cell was still running, so run it again to see its result." : "";
   const message = `${notebook.path} was closed here, since another tab has ${what}.${advice}`;
-  for (const view of [...app.shell.widgets("main")].filter((one) => one.context === notebook)) view.dispose();
+  const views = [...app.shell.widgets("main")].filter((one) => one.context === notebook);
+  await inTurn(() => views.forEach((view) => view.dispose())); // not in the middle of a save
   notices.set(notebook.path, await tell(app, message));
 }
 

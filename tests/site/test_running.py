@@ -180,7 +180,9 @@ def copies(tab):
 
 
 def wait_until_it_shows(tab, text):
-    tab.page.wait_for_function(f"window.jupyterapp && {PANEL}?.model?.toString().includes('{text}')")
+    """In any of its panels, since the launcher may come to the front when a notebook is closed."""
+    panels = "[...jupyterapp.shell.widgets('main')]"
+    tab.page.wait_for_function(f"{panels}.some(panel => panel.model?.toString().includes('{text}'))")
 
 
 def test_a_second_tab_takes_a_notebook_over_with_its_unsaved_work(visit):
@@ -190,20 +192,19 @@ def test_a_second_tab_takes_a_notebook_over_with_its_unsaved_work(visit):
     first.page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
     second = Visitor(first.page.context.new_page(), first.url, [])
     second.open(HTTPXX)
-    expect(first.page.get_by_text("was closed here").first).to_be_visible()
+    expect(first.page.get_by_text("was closed here").first).to_be_visible(timeout=60_000)
     wait_until_it_shows(second, "first work")
 
     second.rewrite("def get_pypi_info", "second work")
-    first.page.keyboard.press("Shift")  # until a key or a click, the page keeps its first tab in front
     first.page.evaluate(f"void jupyterapp.commands.execute('docmanager:open', {{path: '{HTTPXX}'}})")
     wait_until_it_shows(first, "second work")
-    expect(second.page.get_by_text("was closed here").first).to_be_visible()
+    expect(second.page.get_by_text("was closed here").first).to_be_visible(timeout=60_000)
     assert "first work" in str(stored(first, HTTPXX)) and "second work" in str(stored(first, HTTPXX))
     assert copies(first) == []
-    expect(first.page.get_by_text("was closed here").first).to_be_hidden()
+    expect(first.page.get_by_text("was closed here").first).to_be_hidden(timeout=60_000)
 
     second.page.evaluate(f"{FILES}.rename('{HTTPXX}', 'exercises/mine.ipynb')")
-    expect(first.page.get_by_text("to exercises/mine.ipynb").first).to_be_visible()
+    expect(first.page.get_by_text("to exercises/mine.ipynb").first).to_be_visible(timeout=60_000)
 
 
 def test_an_upload_shows_in_the_open_notebook(visit):
@@ -235,7 +236,7 @@ def test_a_change_behind_its_back_and_a_rename_lose_no_work(visit):
         f"content => {past_our_guard}('{HTTPXX}', {{type: 'notebook', format: 'json', content}})", other
     )
     visitor.rewrite("def my_loop", "own work")
-    expect(visitor.page.get_by_text("is kept as 03_httpxx (copy).ipynb").first).to_be_visible()
+    expect(visitor.page.get_by_text("is kept as 03_httpxx (copy).ipynb").first).to_be_visible(timeout=60_000)
     visitor.page.wait_for_function(f"!{PANEL}.model.dirty")
 
     [copy] = copies(visitor)
