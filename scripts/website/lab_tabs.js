@@ -15,12 +15,12 @@ function takeBackNotice(app, path) {
 
 async function handOver(app, notebook, what) {
   if (hasUnsavedWork(notebook)) await notebook.save(); // if this fails, the notebook stays open
-  otherTabs.postMessage({ path: notebook.path, isHandedOver: true });
   const isRunning = notebook.sessionContext.kernelDisplayStatus === "busy";
   const advice = isRunning ? " A cell was still running, so run it again to see its result." : "";
   const message = `${notebook.path} was closed here, since another tab has ${what}.${advice}`;
   const views = [...app.shell.widgets("main")].filter((one) => one.context === notebook);
   await inTurn(() => views.forEach((view) => view.dispose())); // not in the middle of a save
+  otherTabs.postMessage({ path: notebook.path, isHandedOver: true });
   notices.set(notebook.path, await tell(app, message));
 }
 
