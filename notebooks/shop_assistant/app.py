@@ -85,6 +85,11 @@ class Chats:
         self.save(customer, chat["messages"], chat["pending"], notice)
 
 
+def declined(call_id: str) -> dict:
+    error = {"error": "The customer declined this.", "category": "permission_denied"}
+    return {"role": "tool", "tool_call_id": call_id, "content": json.dumps(error)}
+
+
 def with_unknown_outcomes(messages: list) -> list:
     """The history, in which each call that still has no result gets one."""
     error = "The turn was cut off, so this call may or may not have run. Check first."
@@ -140,6 +145,7 @@ class Assistant:
         """`label` says who answers. `options` go to `arun`, and must name the model."""
         self.shop, self.client, self.label, self.options = shop, client, label, options
         create_shop(shop)
+        tools_for(shop, CUSTOMERS[0])  # a faulty tool should stop the start, not a turn
         sql(shop, "CREATE TABLE IF NOT EXISTS sessions (token PRIMARY KEY, customer)")
         self.chats = Chats(shop)
         self.chats.recover()
@@ -217,8 +223,10 @@ class Assistant:
             why = "That was settled already, or another tab changed the sign-in."
             raise HTTPException(409, f"{why} This click did nothing.")
         self.chats.claim(customer, body["ticket"])
-        if body["approved"]:  # once it may have run, it can no longer be refused
-            self.chats.save_draft(customer, with_unknown_outcomes(chat["messages"]))
+        # A decision holds even if the app stops now, so the card never comes back.
+        refusal = [] if body["approved"] else [declined(body["call"])]
+        draft = with_unknown_outcomes(chat["messages"] + refusal)
+        self.chats.save_draft(customer, draft)
         decisions = {body["call"]: body["approved"]}
         return self.stream_turn(customer, chat["messages"], decisions)
 

@@ -138,6 +138,25 @@ async def test_a_paid_refund_cannot_be_refused_after_a_crash(shop):
     assert (await post(ada, "/ask", text="Well?")).text == "[scripted] It was paid."
 
 
+async def test_a_refusal_holds_after_a_crash(shop):
+    before = start(shop, REFUND, "Not paid.")
+    ada = await sign_in(before, "ada")
+    await post(ada, "/ask", text="Refund order 1001.")
+    before.chats.save = lambda *_: None
+    await decide(ada, approved=False)
+
+    ada = await sign_in(start(shop, REFUND, "Not paid."), "ada")
+    assert not (await state(ada))["pending"]
+    assert (await post(ada, "/ask", text="Well?")).text == "[scripted] Not paid."
+    assert refunds(shop) == []
+
+
+def test_a_faulty_tool_stops_the_start(shop, monkeypatch):
+    monkeypatch.setattr("app.tools_for", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        start(shop, "Hello.")
+
+
 async def test_a_long_chat_is_kept_whole_and_sent_in_part(shop):
     replies = [f"I was sent {turns} earlier turns." for turns in range(25)]
     ada = await sign_in(start(shop, *replies), "ada")
