@@ -119,6 +119,17 @@ def test_a_limit_that_is_imported_after_its_class_is_not_dropped(head, monkeypat
         Tool(cells.buy).check({"order": {"count": 6}})
 
 
+@pytest.mark.parametrize("field", ["Annotated[int, AfterValidator(late)]", "Annotated[int, Field(le=late)]"])
+def test_any_late_name_in_a_class_is_refused_with_what_to_do(field, monkeypatch):
+    cells = types.ModuleType("cells")
+    monkeypatch.setitem(sys.modules, "cells", cells)
+    imports = "import dataclasses\nfrom pydantic import AfterValidator, Field\nfrom typing import Annotated"
+    exec(f"{imports}\n@dataclasses.dataclass\nclass Order:\n    count: {field}", vars(cells))
+    exec("late = 5\ndef buy(order: Order): ...", vars(cells))
+    with pytest.raises(TypeError, match=r"buy: .*(Define the class below it|define each name above)"):
+        Tool(cells.buy)
+
+
 def test_a_signature_that_could_never_be_called_rightly_is_refused():
     class Place(TypedDict):
         city: str

@@ -4,7 +4,7 @@ import functools
 import inspect
 import json
 import typing
-from annotationlib import Format, ForwardRef, get_annotations
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -12,10 +12,13 @@ from typing import Any
 
 import docstring_parser
 import pydantic
+import pydantic_core
 from pydantic.json_schema import GenerateJsonSchema
 
 from ..errors import invalid_arguments
 from .schemas import with_references_inlined
+
+DEFINE_FIRST = "Import or define each name above the function or class whose annotation uses it."
 
 
 class Signature:
@@ -93,9 +96,12 @@ def _explaining_faults(name: str) -> Iterator[None]:
         yield
     except NameError as error:
         raise TypeError(
-            f"{name}: an annotation can't be read: {str(error).splitlines()[0]}. Import it at the top, or pass "
-            "parameters=. If it is the type of a bound parameter or of the result, you can put it in quotes."
+            f"{name}: an annotation can't be read: {str(error).splitlines()[0]}. {DEFINE_FIRST} "
+            "If it is the type of a bound parameter or of the result, you can put it in quotes."
         ) from None
+    except (pydantic_core.SchemaError, pydantic_core.PydanticSerializationError) as error:
+        cause = str(error).splitlines()[-1].strip()
+        raise TypeError(f"{name}: a limit or a default can't be read ({cause}). {DEFINE_FIRST}") from None
     except pydantic.PydanticSchemaGenerationError as error:
         cause = error.message.partition(". ")[0]
         raise TypeError(
@@ -116,7 +122,8 @@ def _check_limits(kind: type) -> None:
 
 
 def _has_unread_limit(hint: Any) -> bool:
-    is_unread = any(isinstance(limit, ForwardRef) for limit in getattr(hint, "__metadata__", ()))
+    # The placeholder for the name can lie anywhere inside a limit, such as in Field(le=...) or a validator.
+    is_unread = "ForwardRef(" in repr(getattr(hint, "__metadata__", ()))
     return is_unread or any(map(_has_unread_limit, typing.get_args(hint)))
 
 
