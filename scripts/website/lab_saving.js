@@ -82,6 +82,7 @@ function saveWork(app) {
 async function keepAside(app, path) {
   const copy = await app.serviceManager.contents.copy(path, path.replace(/\/?[^/]*$/, ""));
   tell(app, `Another tab changed this notebook. Its version is kept as ${copy.name}.`);
+  claim(path, `saved its own version. This one is kept as ${copy.name}`); // or each save would make another copy
 }
 
 function guardSaving(app) {
@@ -115,11 +116,15 @@ function guardSaving(app) {
     return saved;
   };
   setInterval(() => saveWork(app), SAVE_EVERY);
+  // A right click may lead to Download or Duplicate, which read the saved file.
+  addEventListener("contextmenu", () => saveWork(app), true);
   addEventListener("blur", () => saveWork(app));
 
   // JupyterLite would replace the other file without asking.
   contents.rename = async (path, newPath) => {
     if (!(await read(app, newPath))) return rename(path, newPath);
-    throw Object.assign(new Error(`${newPath} exists already. Choose another name.`), { response: { status: 400 } });
+    const message = `${newPath} exists already. Choose another name.`;
+    tell(app, message); // the File menu's Rename shows no error
+    throw Object.assign(new Error(message), { response: { status: 400 } });
   };
 }
